@@ -1,0 +1,1 @@
+//! Init and side containers.

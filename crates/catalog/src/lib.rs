@@ -1,0 +1,1 @@
+//! What each driver and sidecar version is, accepts and needs.

@@ -1,0 +1,1 @@
+//! Reading, planning, applying and the install record.

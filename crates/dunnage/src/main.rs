@@ -1,0 +1,3 @@
+//! Working storage for Kubernetes clusters.
+
+fn main() {}

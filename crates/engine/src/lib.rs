@@ -1,0 +1,1 @@
+//! The one sequence from Stack to diagnosis.

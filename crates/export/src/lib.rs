@@ -1,0 +1,1 @@
+//! Objects to another tool's files.

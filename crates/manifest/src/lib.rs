@@ -1,0 +1,1 @@
+//! YAML to objects with source positions; variables.

@@ -1,0 +1,1 @@
+//! The Stack, and how its add-ons become objects.

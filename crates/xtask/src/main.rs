@@ -1,0 +1,3 @@
+//! Sandbox, tests, benchmarks, image and generated files.
+
+fn main() {}
