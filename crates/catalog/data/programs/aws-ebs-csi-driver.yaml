@@ -1,0 +1,3 @@
+flags:
+  endpoint: {kind: string}
+  http-endpoint: {kind: address}

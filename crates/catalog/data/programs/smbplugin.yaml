@@ -1,0 +1,4 @@
+flags:
+  drivername: {kind: string, default: smb.csi.k8s.io}
+  endpoint: {kind: string}
+  metrics-address: {kind: address}
