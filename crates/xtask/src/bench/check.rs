@@ -1,0 +1,5 @@
+//! The speed of `check`.
+
+use crate::job::Job;
+
+pub const JOBS: &[Job] = &[];

@@ -1,0 +1,5 @@
+//! The speed of `doctor` and `verify`.
+
+use crate::job::Job;
+
+pub const JOBS: &[Job] = &[];

@@ -1,0 +1,5 @@
+//! The speed and memory of the operator.
+
+use crate::job::Job;
+
+pub const JOBS: &[Job] = &[];

@@ -1,0 +1,5 @@
+//! The driver reference.
+
+use super::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

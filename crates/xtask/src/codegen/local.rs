@@ -1,0 +1,5 @@
+//! The built-in driver's protocol code.
+
+use super::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

@@ -1,0 +1,5 @@
+//! The Stack's schema and reference.
+
+use super::Generator;
+
+pub const GENERATORS: &[Generator] = &[];

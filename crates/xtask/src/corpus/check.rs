@@ -1,0 +1,5 @@
+//! `check` against real manifests.
+
+use crate::job::Job;
+
+pub const JOBS: &[Job] = &[];

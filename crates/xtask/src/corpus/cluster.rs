@@ -1,0 +1,5 @@
+//! Installing and upgrading real manifests.
+
+use crate::job::Job;
+
+pub const JOBS: &[Job] = &[];

@@ -1,0 +1,122 @@
+//! Loop devices. They belong to the whole machine, so ours are told by what backs them: a file
+//! of ours, or any file, even a deleted one, in a file system on a device of ours.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use dunnage_e2e::poll;
+use rustix::fs::{major, minor};
+use serde::Deserialize;
+
+use super::daemon::STOP_LIMIT;
+use crate::process::Run;
+
+/// A device number, as `major:minor`, and an inode.
+type FileId = (String, u64);
+
+#[derive(Debug, Deserialize)]
+struct Device {
+    name: String,
+    #[serde(rename = "maj:min")]
+    number: Option<String>,
+    #[serde(rename = "back-maj:min")]
+    backing_device: Option<String>,
+    #[serde(rename = "back-ino")]
+    backing_inode: Option<u64>,
+}
+
+/// The devices that rest on files under `dir`. Each comes after the device that holds its file.
+pub fn under(dir: &Path) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Listing {
+        loopdevices: Vec<Device>,
+    }
+    let columns = "--output=NAME,MAJ:MIN,BACK-MAJ:MIN,BACK-INO";
+    let text = Command::new("losetup").args(["--list", "--json", columns]).read()?;
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(resting_on(&files_under(dir), serde_json::from_str::<Listing>(&text)?.loopdevices))
+}
+
+fn files_under(dir: &Path) -> HashSet<FileId> {
+    let entries = walkdir::WalkDir::new(dir).same_file_system(true).into_iter();
+    let files = entries.filter_map(|entry| entry.ok()?.metadata().ok());
+    files.map(|file| (format!("{}:{}", major(file.dev()), minor(file.dev())), file.ino())).collect()
+}
+
+fn resting_on(files: &HashSet<FileId>, mut others: Vec<Device>) -> Vec<String> {
+    let number = |padded: &Option<String>| Some(padded.as_ref()?.trim().to_owned());
+    let mut numbers = HashSet::new();
+    let mut ours = Vec::new();
+    while let Some(index) = others.iter().position(|device| {
+        let backing = number(&device.backing_device).zip(device.backing_inode);
+        backing.is_some_and(|file| numbers.contains(&file.0) || files.contains(&file))
+    }) {
+        let device = others.remove(index);
+        numbers.extend(number(&device.number));
+        ours.push(device.name);
+    }
+    ours
+}
+
+/// Detaches the devices that rest on files under `dir`, and waits until they are free.
+pub fn detach_under(dir: &Path) -> Result<()> {
+    let mut left = Ok(Vec::new());
+    poll(STOP_LIMIT, || {
+        left = detach_once(dir);
+        left.as_ref().is_ok_and(Vec::is_empty).then_some(())
+    });
+    let left = left?;
+    ensure!(left.is_empty(), "these loop devices are still in use: {}", left.join(", "));
+    Ok(())
+}
+
+/// Returns the devices that it found attached.
+fn detach_once(dir: &Path) -> Result<Vec<String>> {
+    let found = under(dir)?;
+    if found.is_empty() {
+        return Ok(found);
+    }
+    // A device may come free and go to a stranger at any moment, but not while it is open. So
+    // only those that are still ours once open are detached, which takes effect as they close.
+    let open: Vec<_> =
+        found.iter().filter_map(|name| Some((name, File::open(name).ok()?))).collect();
+    let mut ours = under(dir)?;
+    ours.retain(|name| open.iter().any(|(opened, _)| *opened == name));
+    if !ours.is_empty() {
+        Command::new("losetup").arg("--detach").args(ours).read()?;
+    }
+    Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn device(minor: u8, backing_device: &str, backing_inode: u64) -> Device {
+        Device {
+            name: format!("/dev/loop{minor}"),
+            number: Some(format!("  7:{minor}  ")),
+            backing_device: Some(format!(" {backing_device} ")),
+            backing_inode: Some(backing_inode),
+        }
+    }
+
+    #[test]
+    fn ownership_follows_backing_files_through_nested_devices() {
+        let disk = HashSet::from([("254:0".to_owned(), 40)]);
+        let devices = vec![
+            device(1, "7:2", 12),
+            device(2, "7:3", 12),
+            device(3, "254:0", 40),
+            device(4, "254:0", 41),
+            device(5, "7:4", 40),
+        ];
+        assert_eq!(resting_on(&disk, devices), ["/dev/loop3", "/dev/loop2", "/dev/loop1"]);
+    }
+}
