@@ -37,7 +37,7 @@ impl Layout {
         &self.0
     }
 
-    /// Holds `dunnage` and `sandbox`.
+    /// Holds `dunnage`, `sandbox` and `xtask`.
     pub fn bin(&self) -> PathBuf {
         self.0.join("bin")
     }

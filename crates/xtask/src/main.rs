@@ -3,10 +3,14 @@
 mod bench;
 mod codegen;
 mod corpus;
+mod demo;
+mod dist;
 mod image;
 mod job;
+mod licences;
 mod process;
 mod sandbox;
+mod tarball;
 mod test;
 mod tools;
 mod workspace;
@@ -23,6 +27,8 @@ use crate::sandbox::control::{self, Control};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Start a sandbox, install storage, prove it, and remove the sandbox
+    Demo,
     /// Run formatting, lints and every test, or one suite
     Test(test::Args),
     /// Run a command beside real Kubernetes clusters that have no route out
@@ -33,6 +39,10 @@ enum Task {
     Bench(bench::Args),
     /// Build the container image
     Image(image::Args),
+    /// Build a release archive
+    Dist(dist::Args),
+    /// Check the licences of all that the binary links
+    Licences,
     /// Write the generated files
     Codegen(codegen::Args),
     #[command(hide = true)]
@@ -52,6 +62,9 @@ fn main() -> ExitCode {
 fn run(task: Task) -> Result<ExitCode> {
     match task {
         Task::Sandbox(args) => return Ok((sandbox::run(args)?.code().unwrap_or(1) as u8).into()),
+        Task::Demo => demo::run()?,
+        Task::Dist(args) => dist::run(args)?,
+        Task::Licences => licences::audit()?,
         Task::Test(args) => test::run(args)?,
         Task::Corpus(args) => corpus::run(args)?,
         Task::Bench(args) => bench::run(args)?,

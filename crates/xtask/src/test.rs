@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::codegen;
 use crate::process::Run;
 use crate::sandbox::{Sandbox, Shape};
 use crate::workspace::{self, cargo};
+use crate::{codegen, licences};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,6 +77,7 @@ pub fn run(args: Args) -> Result<()> {
 fn run_offline() -> Result<()> {
     cargo("fmt --all --check").run()?;
     cargo("clippy --quiet --workspace --all-targets -- -D warnings").run()?;
+    licences::audit()?;
     codegen::run(codegen::Args { check: true, name: None })?;
     cargo("test --quiet --workspace").run()
 }

@@ -29,6 +29,23 @@ pub fn cargo(words: &str) -> Command {
     cargo
 }
 
+/// Which binary goes into an image or an archive.
+#[derive(clap::Args)]
+pub struct Binary {
+    /// Use the debug binary instead of the release one
+    #[arg(long, conflicts_with = "binary")]
+    debug: bool,
+    /// Use this binary instead of building one
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
+
+impl Binary {
+    pub fn get(self) -> Result<PathBuf> {
+        self.binary.map_or_else(|| build_dunnage(!self.debug), Ok)
+    }
+}
+
 /// Builds the `dunnage` binary and returns its path.
 pub fn build_dunnage(release: bool) -> Result<PathBuf> {
     let mut build = cargo("build --package dunnage --bin dunnage");

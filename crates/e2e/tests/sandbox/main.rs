@@ -2,6 +2,8 @@
 //! second belongs to the test that restarts things.
 #![cfg(any(feature = "sandbox", clippy))]
 
+mod endings;
+
 use dunnage_e2e::{Cluster, Cmd, Namespace, Scope, unique, wait_until};
 use k8s_openapi::api::core::v1::{ConfigMap, Pod};
 

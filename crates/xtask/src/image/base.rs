@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::layer::Layer;
+use crate::tarball::Tarball;
 use crate::tools::{self, debian, debian::Debian};
 
 const PROGRAMS: &str = "blkid dash dumpe2fs e2fsck mke2fs resize2fs tune2fs \
@@ -32,7 +32,7 @@ pub fn layer() -> Result<PathBuf> {
     let debian = Debian::get()?;
     let recipe = format!("{}{}", debian.dir().display(), include_str!("base.rs"));
     let folder = tools::cached(&tools::versioned("base-layer", &recipe), |folder| {
-        let mut base = Base { debian: &debian, layer: Layer::new(), sources: Vec::new() };
+        let mut base = Base { debian: &debian, layer: Tarball::new(), sources: Vec::new() };
         base.add_programs()?;
         base.add_settings()?;
         base.add_credits()?;
@@ -43,7 +43,7 @@ pub fn layer() -> Result<PathBuf> {
 
 struct Base<'a> {
     debian: &'a Debian,
-    layer: Layer,
+    layer: Tarball,
     /// Every file taken from a package.
     sources: Vec<PathBuf>,
 }

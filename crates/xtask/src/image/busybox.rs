@@ -6,8 +6,9 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{layer::Layer, oci::Image};
+use super::oci::Image;
 use crate::process::Run;
+use crate::tarball::Tarball;
 use crate::tools::{self, debian::Debian};
 
 /// What the kubelet makes of `busybox:1`.
@@ -18,7 +19,7 @@ pub fn archive() -> Result<PathBuf> {
     let recipe = format!("{}{}", debian.dir().display(), include_str!("busybox.rs"));
     let folder = tools::cached(&tools::versioned("busybox", &recipe), |folder| {
         let busybox = debian.program("busybox")?;
-        let mut layer = Layer::new();
+        let mut layer = Tarball::new();
         layer.copy("bin/busybox", 0o755, &busybox)?;
         for applet in Command::new(&busybox).arg("--list").read()?.lines() {
             if applet != "busybox" {
@@ -31,7 +32,7 @@ pub fn archive() -> Result<PathBuf> {
             "Cmd": ["sh", "-c", "trap exit TERM; sleep 999999 & wait"],
         });
         let image = Image::new(settings, vec![layer.finish()?], false)?;
-        image.write_archive(NAME, &folder.join("image.tar"))
+        Ok(std::fs::write(folder.join("image.tar"), image.archive(NAME)?)?)
     })?;
     Ok(folder.join("image.tar"))
 }

@@ -1,10 +1,6 @@
 //! Images in the OCI format, and archives of them that containerd, Podman and Docker all load.
 
-use std::io::Write;
-use std::path::Path;
-
 use anyhow::Result;
-use flate2::{Compression, write::GzEncoder};
 use oci_client::manifest::{
     IMAGE_CONFIG_MEDIA_TYPE, IMAGE_LAYER_GZIP_MEDIA_TYPE, IMAGE_LAYER_MEDIA_TYPE,
     OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
@@ -12,7 +8,7 @@ use oci_client::manifest::{
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::layer::Layer;
+use crate::tarball::{Tarball, gzip};
 
 pub struct Blob {
     pub media_type: &'static str,
@@ -27,9 +23,7 @@ impl Blob {
     }
 
     fn gzipped(&self) -> Result<Self> {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-        encoder.write_all(&self.content)?;
-        Ok(Self::new(IMAGE_LAYER_GZIP_MEDIA_TYPE, encoder.finish()?))
+        Ok(Self::new(IMAGE_LAYER_GZIP_MEDIA_TYPE, gzip(&self.content)?))
     }
 
     fn descriptor(&self) -> Value {
@@ -73,8 +67,8 @@ impl Image {
         Ok(Self { manifest, config, layers })
     }
 
-    /// Writes an archive that loads under `name`, which includes a registry and a tag.
-    pub fn write_archive(&self, name: &str, path: &Path) -> Result<()> {
+    /// An archive that loads under `name`, which includes a registry and a tag.
+    pub fn archive(&self, name: &str) -> Result<Vec<u8>> {
         let mut entry = self.manifest.descriptor();
         entry["annotations"] =
             json!({"io.containerd.image.name": name, "org.opencontainers.image.ref.name": name});
@@ -83,16 +77,13 @@ impl Image {
         let for_docker =
             json!([{"Config": self.config.path(), "RepoTags": [name], "Layers": layers}]);
 
-        let mut archive = Layer::new();
+        let mut archive = Tarball::new();
         archive.file("oci-layout", 0o644, br#"{"imageLayoutVersion":"1.0.0"}"#)?;
         archive.file("index.json", 0o644, index.to_string().as_bytes())?;
         archive.file("manifest.json", 0o644, for_docker.to_string().as_bytes())?;
         for blob in [&self.manifest, &self.config].into_iter().chain(&self.layers) {
             archive.file(blob.path(), 0o644, &blob.content)?;
         }
-        // Renamed into place, because a sandbox that is starting may be reading the old one.
-        let partial = path.with_added_extension(std::process::id().to_string());
-        std::fs::write(&partial, archive.finish()?)?;
-        Ok(std::fs::rename(partial, path)?)
+        archive.finish()
     }
 }

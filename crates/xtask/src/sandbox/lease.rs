@@ -57,8 +57,8 @@ impl Lease {
 
     pub fn release(self) -> Result<()> {
         let dir = self.layout.dir();
-        cgroups::remove_all(&self.layout)?;
         loops::detach_under(dir)?;
+        cgroups::remove_all(&self.layout)?;
         fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))
     }
 }

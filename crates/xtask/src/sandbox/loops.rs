@@ -1,11 +1,12 @@
 //! Loop devices. They belong to the whole machine, so ours are told by what backs them: a file
 //! of ours, or any file, even a deleted one, in a file system on a device of ours.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use dunnage_e2e::poll;
@@ -14,6 +15,9 @@ use serde::Deserialize;
 
 use super::daemon::STOP_LIMIT;
 use crate::process::Run;
+
+/// How long an ending may take before a frozen file system is suspected.
+pub const THAW_AFTER: Duration = Duration::from_secs(2);
 
 /// A device number, as `major:minor`, and an inode.
 type FileId = (String, u64);
@@ -66,8 +70,12 @@ fn resting_on(files: &HashSet<FileId>, mut others: Vec<Device>) -> Vec<String> {
 
 /// Detaches the devices that rest on files under `dir`, and waits until they are free.
 pub fn detach_under(dir: &Path) -> Result<()> {
+    let start = Instant::now();
     let mut left = Ok(Vec::new());
     poll(STOP_LIMIT, || {
+        if start.elapsed() > THAW_AFTER {
+            thaw_under(dir);
+        }
         left = detach_once(dir);
         left.as_ref().is_ok_and(Vec::is_empty).then_some(())
     });
@@ -79,19 +87,39 @@ pub fn detach_under(dir: &Path) -> Result<()> {
 /// Returns the devices that it found attached.
 fn detach_once(dir: &Path) -> Result<Vec<String>> {
     let found = under(dir)?;
-    if found.is_empty() {
-        return Ok(found);
-    }
-    // A device may come free and go to a stranger at any moment, but not while it is open. So
-    // only those that are still ours once open are detached, which takes effect as they close.
-    let open: Vec<_> =
-        found.iter().filter_map(|name| Some((name, File::open(name).ok()?))).collect();
-    let mut ours = under(dir)?;
-    ours.retain(|name| open.iter().any(|(opened, _)| *opened == name));
-    if !ours.is_empty() {
-        Command::new("losetup").arg("--detach").args(ours).read()?;
+    let held = hold(dir, &found)?;
+    if !held.is_empty() {
+        // This takes effect as each device closes.
+        Command::new("losetup").arg("--detach").args(held.keys()).read()?;
     }
     Ok(found)
+}
+
+/// A frozen file system keeps its device, and its writers cannot be killed. Its mounts may be out
+/// of reach by now, so it is thawed through a new one.
+pub fn thaw_under(dir: &Path) {
+    let held = under(dir).and_then(|found| hold(dir, &found)).unwrap_or_default();
+    let is_live = |device: &&String| {
+        let name = device.trim_start_matches("/dev/");
+        ["ext4", "xfs"].iter().any(|kind| Path::new("/sys/fs").join(kind).join(name).exists())
+    };
+    for device in held.keys().filter(is_live) {
+        let script = r#"mount "$0" /tmp && fsfreeze --unfreeze /tmp"#;
+        // It fails for all that were not frozen.
+        let _ = Command::new("unshare").args(["--mount", "sh", "-c", script, device]).read();
+    }
+}
+
+/// A device may come free and go to a stranger at any moment, but not while it is open. So this
+/// opens the devices, and returns those that are ours even then.
+fn hold(dir: &Path, devices: &[String]) -> Result<BTreeMap<String, File>> {
+    let opened = devices.iter().filter_map(|name| Some((name.clone(), File::open(name).ok()?)));
+    let mut open: BTreeMap<_, _> = opened.collect();
+    if !open.is_empty() {
+        let ours = under(dir)?;
+        open.retain(|name, _| ours.contains(name));
+    }
+    Ok(open)
 }
 
 #[cfg(test)]

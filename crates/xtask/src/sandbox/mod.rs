@@ -154,7 +154,9 @@ impl Sandbox {
             shown_to_nodes: vec![tools::dir()?, std::env::current_exe()?, binary.clone()],
         };
         plan.save()?;
-        symlink(std::env::current_exe()?, plan.layout.bin().join(control::PROGRAM))?;
+        for name in [control::PROGRAM, "xtask"] {
+            symlink(std::env::current_exe()?, plan.layout.bin().join(name))?;
+        }
         symlink(binary, plan.layout.bin().join("dunnage"))?;
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -182,7 +184,7 @@ impl Sandbox {
         let mut child = tokio::process::Command::from(init_command(plan, command)?).spawn()?;
         let limit = self.limit.unwrap_or(Duration::MAX);
         let reason = tokio::select! {
-            status = child.wait() => return Ok(status?),
+            status = wait(&mut child, plan) => return status,
             _ = interrupt.recv() => {
                 let _ = tokio::time::timeout(GRACE, child.wait()).await;
                 "interrupted".to_owned()
@@ -195,8 +197,22 @@ impl Sandbox {
         if child.try_wait()?.is_none() && !daemon::kill_recorded(&plan.init_pid()) {
             child.start_kill()?;
         }
-        child.wait().await?;
+        wait(&mut child, plan).await?;
         bail!(reason)
+    }
+}
+
+/// Waits for the sandbox to end, which a frozen file system would hold up for good.
+async fn wait(child: &mut tokio::process::Child, plan: &Plan) -> Result<ExitStatus> {
+    loop {
+        if let Ok(status) = tokio::time::timeout(loops::THAW_AFTER, child.wait()).await {
+            return Ok(status?);
+        }
+        // A process gives up its root as it starts to exit.
+        let exiting = |pid| !Path::new(&format!("/proc/{pid}/root")).exists();
+        if daemon::recorded(&plan.init_pid()).is_some_and(exiting) {
+            loops::thaw_under(plan.layout.dir());
+        }
     }
 }
 

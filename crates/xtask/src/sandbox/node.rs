@@ -57,10 +57,10 @@ pub fn stop(node: Node) -> Result<()> {
     if !daemon::kill_recorded(&node.pid_file()) {
         machine(node).kill()?;
     }
-    machine(node).wait_gone()?;
     let _ = fs::remove_file(node.pid_file());
-    cgroups::remove(&node.cluster.plan.layout, &node.id())?;
-    loops::detach_under(&node.dir())
+    loops::detach_under(&node.dir())?;
+    machine(node).wait_gone()?;
+    cgroups::remove(&node.cluster.plan.layout, &node.id())
 }
 
 /// Replaces this process with a command on the node, and so returns only an error.

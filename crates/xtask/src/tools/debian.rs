@@ -15,10 +15,10 @@ use anyhow::{Context, Result, bail};
 use crate::process::{Run, require};
 
 const PACKAGES: &str = "busybox-static ca-certificates containerd containernetworking-plugins dash \
-                        e2fsprogs iproute2 libgcc-s1 runc util-linux xfsprogs";
+                        docker-registry e2fsprogs iproute2 libgcc-s1 runc util-linux xfsprogs";
 
-/// Programs that start one another, and so run as they are.
-const RUNTIME: &str = "busybox containerd containerd-shim-runc-v2 ctr runc";
+/// Programs that run as they are, since some start others.
+const LINKED: &str = "busybox containerd containerd-shim-runc-v2 ctr docker-registry runc";
 
 /// Programs that run with the unpacked libraries, which the machine may lack.
 const WRAPPED: &str = "ip mkfs.ext4 e2fsck resize2fs mkfs.xfs xfs_growfs xfs_repair";
@@ -28,7 +28,7 @@ pub struct Debian(PathBuf);
 impl Debian {
     /// What the sandbox and the image need.
     pub fn get() -> Result<Self> {
-        let name = super::versioned("debian", &[PACKAGES, RUNTIME, WRAPPED].concat());
+        let name = super::versioned("debian", &[PACKAGES, LINKED, WRAPPED].concat());
         let folder = super::cached(&name, |folder| {
             let debian = Self(folder.to_owned());
             debian.unpack(PACKAGES)?;
@@ -112,7 +112,7 @@ impl Debian {
 
     fn link_programs(&self) -> Result<()> {
         fs::create_dir(self.bin())?;
-        for name in RUNTIME.split_whitespace() {
+        for name in LINKED.split_whitespace() {
             symlink(self.program(name)?, self.bin().join(name))?;
         }
         let quoted = |path: &Path| format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"));

@@ -1,17 +1,25 @@
-//! One layer of an image: a tar file that depends on nothing but its content.
+//! Tar files that depend on nothing but their content, so that builds can be repeated.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use flate2::{Compression, write::GzEncoder};
 use tar::{EntryType, Header};
 
-pub struct Layer {
+pub fn gzip(content: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(content)?;
+    Ok(encoder.finish()?)
+}
+
+pub struct Tarball {
     tar: tar::Builder<Vec<u8>>,
     folders: BTreeSet<PathBuf>,
 }
 
-impl Layer {
+impl Tarball {
     pub fn new() -> Self {
         Self { tar: tar::Builder::new(Vec::new()), folders: BTreeSet::from([PathBuf::new()]) }
     }
