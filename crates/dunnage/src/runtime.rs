@@ -1,0 +1,40 @@
+//! Runs a command that talks to a cluster. Offline commands never pay for this.
+
+use anyhow::Context;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+/// The status that a shell gives a program ended by Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+/// For a command that has nothing to clean up: Ctrl-C ends it at once.
+pub fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime = runtime.context("cannot start threads")?;
+    let result = runtime.block_on(command);
+    runtime.shutdown_background();
+    result
+}
+
+/// For a command that cleans up: Ctrl-C or SIGTERM cancels the token, and a second one ends the process.
+pub fn block_on_cancellable<T>(
+    command: impl AsyncFnOnce(CancellationToken) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    block_on(async {
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let token = CancellationToken::new();
+        let canceller = token.clone();
+        tokio::spawn(async move {
+            loop {
+                tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+                if canceller.is_cancelled() {
+                    std::process::exit(INTERRUPTED);
+                }
+                canceller.cancel();
+            }
+        });
+        command(token).await
+    })
+}

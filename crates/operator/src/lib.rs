@@ -1,0 +1,1 @@
+//! Keeps stacks applied across a fleet.
