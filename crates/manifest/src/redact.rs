@@ -9,7 +9,7 @@ pub const MASK: &str = "***";
 
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
     let url_password = r"://[^/:@\s]*:(?<password>[^/\s]+)@";
-    let secret_name = r"(?:pass(?:word|wd|phrase)?2?|pwd|secret|token|(?:access|account|api|secret)[-_]?key|\bsig)";
+    let secret_name = r"(?:pass(?:word|wd|phrase)2?|(?:\b|_)pass|pwd|secret|token|(?:access|account|api|secret)[-_]?key|\bsig)";
     let option = format!(r#"{secret_name}=(?<value>"[^"\n]*"|'[^'\n]*'|[^,&;\s"']+)"#);
     Regex::new(&format!("(?i){url_password}|{option}"))
         .expect("the pattern is fixed, and a test compiles it")

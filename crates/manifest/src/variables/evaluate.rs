@@ -159,14 +159,14 @@ fn change_case(value: &str, upper: bool, all: bool) -> String {
     changed + kept
 }
 
-/// As in Go's `path.Match`, `*` stops at `/` and braces are ordinary characters.
+/// In both tools' patterns, `*` crosses `/` and braces are ordinary characters.
 fn trim<'a>(value: &'a str, pattern: &str, suffix: bool, longest: bool) -> Option<&'a str> {
     let mut pattern = pattern.replace('{', "\\{").replace('}', "\\}");
     while pattern.contains("**") {
         pattern = pattern.replace("**", "*");
     }
     let glob =
-        GlobBuilder::new(&pattern).literal_separator(true).backslash_escape(true).build().ok()?;
+        GlobBuilder::new(&pattern).backslash_escape(true).build().ok()?;
     let matcher = regex::bytes::Regex::new(glob.regex()).ok()?;
     let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
     let cuts = cuts.map(|(before, after)| if suffix { (after, before) } else { (before, after) });
