@@ -2,6 +2,7 @@
 
 mod catalog;
 mod check;
+mod commands;
 mod local;
 mod stack;
 
@@ -13,8 +14,13 @@ use anyhow::{Context as _, Result, ensure};
 use crate::job::Context;
 use crate::workspace;
 
-const ALL: &[&[Generator]] =
-    &[check::GENERATORS, catalog::GENERATORS, local::GENERATORS, stack::GENERATORS];
+const ALL: &[&[Generator]] = &[
+    check::GENERATORS,
+    commands::GENERATORS,
+    catalog::GENERATORS,
+    local::GENERATORS,
+    stack::GENERATORS,
+];
 
 pub struct Generator {
     pub name: &'static str,
