@@ -15,6 +15,7 @@ mod manual;
 mod operator;
 mod render;
 mod rollback;
+mod schema;
 mod status;
 mod uninstall;
 mod verify;
@@ -53,6 +54,7 @@ enum Command {
     Doctor(doctor::Options),
     Export(export::Options),
     Operator(operator::Options),
+    Schema(schema::Options),
     Completions(completions::Options),
     #[command(hide = true)]
     Manual(manual::Options),
@@ -80,6 +82,7 @@ impl Cli {
             Command::Doctor(options) => doctor::run(options, cluster),
             Command::Export(options) => export::run(options, cluster),
             Command::Operator(options) => operator::run(options, cluster),
+            Command::Schema(options) => schema::run(options),
             Command::Completions(options) => completions::run(options, cluster),
             Command::Manual(options) => manual::run(options, cluster),
             Command::Driver(options) => driver::run(options, cluster),

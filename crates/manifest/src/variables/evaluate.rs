@@ -165,8 +165,7 @@ fn trim<'a>(value: &'a str, pattern: &str, suffix: bool, longest: bool) -> Optio
     while pattern.contains("**") {
         pattern = pattern.replace("**", "*");
     }
-    let glob =
-        GlobBuilder::new(&pattern).backslash_escape(true).build().ok()?;
+    let glob = GlobBuilder::new(&pattern).backslash_escape(true).build().ok()?;
     let matcher = regex::bytes::Regex::new(glob.regex()).ok()?;
     let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
     let cuts = cuts.map(|(before, after)| if suffix { (after, before) } else { (before, after) });
