@@ -1,3 +1,4 @@
 flags:
   endpoint: {kind: string}
   http-endpoint: {kind: address}
+  kubeconfig: {kind: string, since: v1.33}

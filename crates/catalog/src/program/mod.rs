@@ -85,6 +85,23 @@ static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
 const MIRROR_PREFIXES: [&str; 4] =
     ["mirrored-sig-storage-", "mirrored-longhornio-", "sig-storage-", "hardened-"];
 
+/// Whether a flag ties a container to others, or to its pod's volumes, ports or probes.
+pub fn is_wiring(flag: &str) -> bool {
+    const WIRING: [&str; 10] = [
+        "csi-address",
+        "endpoint",
+        "health-port",
+        "http-endpoint",
+        "kubeconfig",
+        "kubelet-registration-path",
+        "leader-election-namespace",
+        "metrics-addr",
+        "metrics-address",
+        "plugin-registration-path",
+    ];
+    WIRING.contains(&flag)
+}
+
 impl Program {
     pub fn all() -> &'static [Program] {
         &PROGRAMS

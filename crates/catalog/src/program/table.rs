@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::Capability;
-use crate::{Scalar, Version, VersionRange, data};
+use crate::{Version, VersionRange, data};
 
 type Flags = BTreeMap<String, Flag>;
 
@@ -74,7 +74,7 @@ pub enum FlagKind {
 #[serde(deny_unknown_fields)]
 pub struct Flag {
     pub kind: FlagKind,
-    default: Option<Scalar>,
+    default: Option<String>,
     formerly: Option<FormerDefault>,
     #[serde(default)]
     pub required: bool,
@@ -92,7 +92,7 @@ pub struct Flag {
 #[serde(deny_unknown_fields)]
 struct FormerDefault {
     until: Version,
-    default: Scalar,
+    default: String,
 }
 
 impl Flag {
@@ -137,9 +137,9 @@ pub(super) struct When {
     pub since: Option<Version>,
     pub until: Option<Version>,
     /// Each of these flags has this value, given or by default.
-    pub flags: BTreeMap<String, Scalar>,
+    pub flags: BTreeMap<String, String>,
     /// None of these flags has this value.
-    pub unless: BTreeMap<String, Scalar>,
+    pub unless: BTreeMap<String, String>,
     pub gate: Option<String>,
     /// The gate is turned on by an argument, which bypasses the program's own look at the cluster.
     pub explicit_gate: Option<String>,

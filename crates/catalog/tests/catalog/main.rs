@@ -1,1 +1,2 @@
+mod drivers;
 mod programs;
