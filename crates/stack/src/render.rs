@@ -63,7 +63,7 @@ impl Resolved {
 
         let drivers: Vec<_> =
             active.iter().copied().filter(|(addon, _)| addon.driver.is_some()).collect();
-        let mut generated = generator::generate(&mut job, &drivers);
+        let (mut generated, pending) = generator::generate(&mut job, &drivers);
         let mut addons = Vec::new();
         for (addon, node) in active {
             let made = generated
@@ -74,6 +74,7 @@ impl Resolved {
         }
         // What is left was brought in by a driver, as the snapshot controller is.
         addons.splice(0..0, generated);
+        pending.settle(&mut job, &mut addons);
 
         adapt::to_site(&mut job, &mut addons);
         let addons = order::by_dependencies(&mut job, addons);
