@@ -20,7 +20,11 @@ versions:
   - version: v1.63.1
     sidecars: *sidecars
 oldest: v1.40.0
-volumes: {smallest: 1Gi, block: true}
+volumes:
+  dedicated: true
+  block: true
+  smallest: 1Gi
+  smallestWith: {type: {io1: 4Gi, io2: 4Gi, st1: 125Gi, sc1: 125Gi}}
 startupTaint: ebs.csi.aws.com/agent-not-ready
 
 settings:

@@ -26,7 +26,12 @@ versions:
       csi-node-driver-registrar: v2.16.0
       livenessprobe: v2.18.0
 firstPort: 29740
-volumes: {smallest: 1Gi, block: true, clones: true}
+volumes:
+  dedicated: true
+  block: true
+  clones: true
+  smallest: 1Gi
+  smallestWith: {skuName: {UltraSSD_LRS: 4Gi}}
 startupTaint: disk.csi.azure.com/agent-not-ready
 
 settings:

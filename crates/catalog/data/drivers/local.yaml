@@ -7,7 +7,7 @@ proof: Mounted. The test suite writes, grows, snapshots and restores its volumes
 provisioner: local.dunnage.dev
 namespace: dunnage-local
 image: dunnage
-volumes: {smallest: 8Mi, nodeLocal: true, block: true, clones: true}
+volumes: {smallest: 8Mi, dedicated: true, nodeLocal: true, block: true, clones: true}
 
 settings:
   pools:

@@ -124,6 +124,10 @@ pub struct Choice {
 pub struct Volumes {
     /// The smallest size that it makes, as a quantity.
     pub smallest: Option<String>,
+    /// Larger smallest sizes, by class parameter and its value.
+    pub smallest_with: BTreeMap<String, BTreeMap<String, String>>,
+    /// Each claim gets a new disk of its own.
+    pub dedicated: bool,
     /// A volume can hold more than its claim asked for.
     pub elastic: bool,
     /// Pods on several nodes can write to one volume.

@@ -49,6 +49,15 @@ impl Driver {
         faults.chain(unmet.map(|error| (None, error))).collect()
     }
 
+    /// The smallest volume that a class with these parameters makes, as a quantity.
+    pub fn smallest_volume(&self, parameters: &BTreeMap<String, String>) -> Option<&str> {
+        let special = self.volumes.smallest_with.iter().find_map(|(name, sizes)| {
+            let (_, given) = parameters.iter().find(|(key, _)| self.is_named(name, key))?;
+            sizes.iter().find(|(value, _)| value.eq_ignore_ascii_case(given)).map(|(_, size)| size)
+        });
+        special.or(self.volumes.smallest.as_ref()).map(String::as_str)
+    }
+
     /// Whether the driver reads `given` as the parameter `name`.
     pub fn is_named(&self, name: &str, given: &str) -> bool {
         let (name, given) = match name.strip_suffix('*') {

@@ -179,3 +179,10 @@ fn iam_documents_fit_any_partition() {
     let condition = &trust.document()["Statement"][0]["Condition"]["StringEquals"];
     assert_eq!(condition["oidc.example.com/id/1:sub"], "system:serviceaccount:ns:sa");
 }
+
+#[test]
+fn the_smallest_volume_follows_the_class() {
+    let ebs = Driver::for_provisioner("ebs.csi.aws.com").unwrap();
+    assert_eq!(ebs.smallest_volume(&BTreeMap::new()), Some("1Gi"));
+    assert_eq!(ebs.smallest_volume(&[("Type".into(), "st1".into())].into()), Some("125Gi"));
+}
