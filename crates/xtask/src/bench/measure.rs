@@ -38,8 +38,7 @@ pub fn measure(runs: usize, code: i32, mut prepare: impl FnMut() -> Cmd) -> Resu
     ensure!(runs > 0, "a measurement needs a run");
     // A child's peak starts at its parent's size, so the parent has to be tiny.
     let report = tempfile::NamedTempFile::new()?;
-    let time =
-        Cmd::new(Debian::get()?.program("busybox")?).words("time -f %M -o").arg(report.path());
+    let time = Cmd::new(Debian::get()?.program("time")?).words("-f %M -o").arg(report.path());
     prepare().wrapped_in(time).exits(code);
     let report = std::fs::read_to_string(report)?;
     let peak_kib = report.lines().last().context("`time` reported nothing")?.parse()?;

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail};
 use crate::process::{Run, require};
 
 const PACKAGES: &str = "busybox-static ca-certificates containerd containernetworking-plugins dash \
-                        docker-registry e2fsprogs iproute2 libgcc-s1 runc util-linux xfsprogs";
+                        docker-registry e2fsprogs iproute2 libgcc-s1 runc time util-linux xfsprogs";
 
 /// Programs that run as they are, since some start others.
 const LINKED: &str = "busybox containerd containerd-shim-runc-v2 ctr docker-registry runc";
