@@ -33,6 +33,7 @@ struct Needs {
     audit: bool,
     /// The suite runs once on each version.
     kubernetes: Vec<String>,
+    tools: Vec<String>,
     threads: u8,
     minutes: u64,
 }
@@ -40,7 +41,15 @@ struct Needs {
 impl Default for Needs {
     fn default() -> Self {
         let kubernetes = vec!["newest".to_owned()];
-        Self { nodes: 1, clusters: 1, audit: false, kubernetes, threads: 4, minutes: 30 }
+        Self {
+            nodes: 1,
+            clusters: 1,
+            audit: false,
+            kubernetes,
+            tools: Vec::new(),
+            threads: 4,
+            minutes: 30,
+        }
     }
 }
 
@@ -113,9 +122,10 @@ fn run_suite(suite: &str, binary: &Path, harness: &[OsString]) -> Result<bool> {
     let mut passed = true;
     for kubernetes in needs.kubernetes {
         eprintln!("Suite {suite}, Kubernetes {kubernetes}");
-        let start = Instant::now();
-        passed &=
-            Sandbox { kubernetes, limit, ..Sandbox::new(shape, binary) }.run(&command)?.success();
+        let (start, tools) = (Instant::now(), needs.tools.clone());
+        passed &= Sandbox { kubernetes, tools, limit, ..Sandbox::new(shape, binary) }
+            .run(&command)?
+            .success();
         eprintln!("Suite {suite} took {:.0?} with its sandbox\n", start.elapsed());
     }
     Ok(passed)

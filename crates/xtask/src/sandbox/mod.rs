@@ -43,6 +43,7 @@ use crate::{image, workspace};
 
 /// How long COMMAND has to act on an interrupt before the sandbox goes.
 const GRACE: Duration = Duration::from_secs(3);
+const HELM_FOLDERS: [&str; 3] = ["HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"];
 const PROXY_VARIABLES: [&str; 3] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"];
 
 #[derive(clap::Args)]
@@ -127,20 +128,25 @@ pub struct Sandbox {
     pub binary: PathBuf,
     /// Archives to load beside Dunnage's image and busybox.
     pub images: Vec<PathBuf>,
+    /// More programs for PATH, by their names in [`conda::tool`].
+    pub tools: Vec<String>,
     pub limit: Option<Duration>,
 }
 
 impl Sandbox {
     pub fn new(shape: Shape, binary: &Path) -> Self {
         let (kubernetes, binary) = ("newest".to_owned(), binary.to_owned());
-        Self { shape, kubernetes, binary, images: Vec::new(), limit: None }
+        Self { shape, kubernetes, binary, images: Vec::new(), tools: Vec::new(), limit: None }
     }
 
     /// Runs `command` in a new sandbox, and removes the sandbox.
     pub fn run(&self, command: &[OsString]) -> Result<ExitStatus> {
         self.shape.check()?;
-        let programs =
+        let mut programs =
             vec![conda::kubernetes(&self.kubernetes)?, conda::etcd()?, Debian::get()?.bin()];
+        for name in &self.tools {
+            programs.push(conda::tool(name)?);
+        }
         let binary = existing(&self.binary)?;
         let images = self.all_images(&binary)?;
 
@@ -161,8 +167,10 @@ impl Sandbox {
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let status = runtime.block_on(self.supervise(&plan, command));
-        if !status.as_ref().is_ok_and(ExitStatus::success) {
-            keep_logs(&plan)?;
+        if !status.as_ref().is_ok_and(ExitStatus::success)
+            && let Err(error) = keep_logs(&plan)
+        {
+            eprintln!("warning: cannot keep the sandbox's logs: {error:#}");
         }
         lease.release()?;
         status
@@ -184,13 +192,15 @@ impl Sandbox {
         let mut child = tokio::process::Command::from(init_command(plan, command)?).spawn()?;
         let limit = self.limit.unwrap_or(Duration::MAX);
         let reason = tokio::select! {
-            status = wait(&mut child, plan) => return status,
+            // An interrupt also ends COMMAND, and must not pass for its failure.
+            biased;
             _ = interrupt.recv() => {
                 let _ = tokio::time::timeout(GRACE, child.wait()).await;
                 "interrupted".to_owned()
             }
             _ = terminate.recv() => "terminated".to_owned(),
             _ = hangup.recv() => "the terminal closed".to_owned(),
+            status = wait(&mut child, plan) => return status,
             () = tokio::time::sleep(limit) => format!("stopped at the time limit of {limit:?}"),
         };
         // `unshare` ends once its child has, and that is once all in the namespace have.
@@ -227,6 +237,7 @@ fn init_command(plan: &Plan, command: &[OsString]) -> Result<std::process::Comma
         .env("PATH", plan.path(&std::env::var_os("PATH").unwrap_or_default())?)
         .env("KUBECONFIG", plan.layout.kubeconfig())
         .env("KUBECACHEDIR", plan.layout.dir().join("kubectl-cache"))
+        .envs(HELM_FOLDERS.map(|name| (name, plan.layout.dir().join("helm"))))
         .env("TMPDIR", plan.tmp())
         .env("DUNNAGE_IMAGE", image::NAME);
     for name in PROXY_VARIABLES {

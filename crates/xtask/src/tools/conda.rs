@@ -1,9 +1,9 @@
-//! Kubernetes and etcd, from conda-forge.
+//! Kubernetes, etcd and the tools that Dunnage works with, from conda-forge.
 
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use crate::process::{Run, require};
 
@@ -29,6 +29,16 @@ pub fn kubernetes(version: &str) -> Result<PathBuf> {
 
 pub fn etcd() -> Result<PathBuf> {
     install("etcd", ETCD, &["etcd"])
+}
+
+/// The folder that holds one of the tools whose files Dunnage reads or writes.
+pub fn tool(name: &str) -> Result<PathBuf> {
+    match name {
+        "flux" => install(name, "2.8.8", &["flux"]),
+        "helm" => install(name, "4.2.0", &["kubernetes-helm"]),
+        "kustomize" => install(name, "5.8.1", &["kustomize"]),
+        _ => bail!("there is no tool {name}; choose from flux, helm, kustomize"),
+    }
 }
 
 fn install(name: &str, version: &str, packages: &[&str]) -> Result<PathBuf> {
