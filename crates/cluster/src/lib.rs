@@ -1,1 +1,27 @@
-//! Reading, planning, applying and the install record.
+//! Talking to one API server, about objects of any kind.
+//!
+//! A [`Cluster`] is cheap to clone, and clones share one connection. Every request has a time limit,
+//! honours 429s, and rides out a restart of an API server that has answered before.
+
+mod connect;
+mod discovery;
+mod error;
+mod facts;
+mod read;
+mod request;
+mod resource;
+mod transport;
+mod watch;
+mod write;
+
+pub use connect::{Cluster, Target, untrusted_config};
+pub use discovery::Discovery;
+pub use error::Error;
+pub use facts::{Detail, is_default_class};
+pub use read::{Query, secret_value};
+pub use resource::Resource;
+pub use watch::Seen;
+pub use write::{FIELD_MANAGER, Mode, Propagation};
+
+/// The label that names the stack to which an object belongs.
+pub const STACK_LABEL: &str = "dunnage.dev/stack";

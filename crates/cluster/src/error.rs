@@ -1,0 +1,96 @@
+//! Why a request failed.
+
+use std::error::Error as _;
+
+use dunnage_manifest::redact;
+use itertools::Itertools;
+use kube::client::AuthError;
+
+/// No message holds a Secret's value or a credential.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot use the kubeconfig: {0}")]
+    Config(String),
+    #[error(
+        "cannot reach cluster {cluster}: {reason}; check that it is up, and that `--context` names the right one"
+    )]
+    Unreachable { cluster: String, reason: String },
+    #[error(
+        "cluster {cluster} does not accept the credentials ({reason}); log in again, or renew the kubeconfig"
+    )]
+    Unauthorized { cluster: String, reason: String },
+    #[error("cluster {cluster} forbids this: {message}")]
+    Forbidden { cluster: String, message: String },
+    /// Any other answer that is not a success.
+    #[error("{message}")]
+    Rejected { code: u16, message: String },
+    #[error("cluster {cluster} gave an answer that is not Kubernetes'; check the server's address")]
+    Malformed { cluster: String },
+}
+
+impl Error {
+    pub fn is_forbidden(&self) -> bool {
+        matches!(self, Self::Forbidden { .. })
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        matches!(self, Self::Rejected { code: 404, .. })
+    }
+
+    /// The object exists already, or has changed since it was read.
+    pub fn is_conflict(&self) -> bool {
+        matches!(self, Self::Rejected { code: 409, .. })
+    }
+
+    /// The same request may succeed later.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Rejected { code: 429 | 500.., .. })
+    }
+
+    /// `about_secret` keeps the server from quoting a rejected value back.
+    pub(crate) fn from_kube(cluster: &str, error: &kube::Error, about_secret: bool) -> Self {
+        let cluster = cluster.to_owned();
+        match error {
+            kube::Error::Api(status) => match status.code {
+                401 => Self::Unauthorized { cluster, reason: "401 Unauthorized".into() },
+                403 => Self::Forbidden { cluster, message: redact::text(&status.message).into() },
+                code @ (400 | 422 | 500) if about_secret => {
+                    let causes = status.details.iter().flat_map(|details| &details.causes);
+                    let fields = causes.map(|cause| format!("{}: {}", cause.field, cause.reason));
+                    let message = std::iter::once("the Secret is not valid".to_owned());
+                    Self::Rejected {
+                        code: code.min(422),
+                        message: message.chain(fields).join("; "),
+                    }
+                }
+                // The server reports a value of the wrong type as its own failure.
+                500 if status.message.contains("failed to create typed patch object") => {
+                    Self::Rejected { code: 422, message: redact::text(&status.message).into() }
+                }
+                code => Self::Rejected { code, message: redact::text(&status.message).into() },
+            },
+            kube::Error::Auth(error) => {
+                Self::Unauthorized { cluster, reason: login_failure(error) }
+            }
+            kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Malformed { cluster },
+            kube::Error::HyperError(_) | kube::Error::Service(_) | kube::Error::ReadEvents(_) => {
+                let causes = std::iter::successors(error.source(), |&cause| cause.source());
+                let reason = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
+                Self::Unreachable { cluster, reason }
+            }
+            other => Self::Config(redact::text(&other.to_string()).into()),
+        }
+    }
+}
+
+/// A credential plugin's standard output may hold a token, and kube's own messages quote it.
+fn login_failure(error: &AuthError) -> String {
+    let reason = match error {
+        AuthError::AuthExecRun { cmd, out } => {
+            format!("{cmd} failed: {}", String::from_utf8_lossy(&out.stderr).trim())
+        }
+        AuthError::AuthExecParse(_) => "the credential plugin's output is not valid".to_owned(),
+        other => other.to_string(),
+    };
+    redact::text(&reason).into()
+}

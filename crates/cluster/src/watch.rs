@@ -1,0 +1,71 @@
+//! Following objects as they change.
+
+use std::time::Duration;
+
+use dunnage_manifest::Object;
+use futures::stream::{self, BoxStream};
+use futures::{FutureExt, StreamExt};
+use kube::api::WatchEvent;
+
+use crate::request::Request;
+use crate::{Cluster, Error, Query, Resource};
+
+const RECONNECT_DELAY: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug)]
+pub enum Seen {
+    Present(Object),
+    Deleted(Object),
+}
+
+impl Cluster {
+    /// Every matching object as it is now, then each change, without end: the caller sets the time limit.
+    ///
+    /// A broken watch starts again from the present, so a deletion can be missed. An error that another
+    /// try would not mend is passed on.
+    pub fn watch(
+        &self,
+        resource: &Resource,
+        query: &Query,
+    ) -> BoxStream<'static, Result<Seen, Error>> {
+        let path =
+            query.path(resource, &[("watch", Some("true")), ("timeoutSeconds", Some("290"))]);
+        let (cluster, explainer) = (self.clone(), self.clone());
+        let connect = move |attempt: u64| {
+            let (client, request) = (cluster.client(), Request::get(path.clone()));
+            async move {
+                if attempt > 0 {
+                    tokio::time::sleep(RECONNECT_DELAY).await;
+                }
+                let events = async { client.request_events(request.to_http()?).await };
+                match events.await {
+                    Ok(events) => events.boxed(),
+                    Err(error) => stream::iter([Err(error)]).boxed(),
+                }
+            }
+            .flatten_stream()
+        };
+        let events =
+            stream::iter(0..).flat_map(move |attempt| until_error(connect(attempt).boxed()));
+        let seen = move |event: Result<WatchEvent<Object>, kube::Error>| match event {
+            Ok(WatchEvent::Added(it) | WatchEvent::Modified(it)) => Some(Ok(Seen::Present(it))),
+            Ok(WatchEvent::Deleted(object)) => Some(Ok(Seen::Deleted(object))),
+            Ok(WatchEvent::Bookmark(_) | WatchEvent::Error(_)) => None,
+            Err(error) => Some(explainer.error(&error)).filter(|it| !it.is_transient()).map(Err),
+        };
+        events.filter_map(move |event| std::future::ready(seen(event))).boxed()
+    }
+}
+
+/// A body that has failed once would fail for ever.
+fn until_error<T: Send + 'static>(
+    events: BoxStream<'static, Result<T, kube::Error>>,
+) -> BoxStream<'static, Result<T, kube::Error>> {
+    let next = |events: Option<BoxStream<'static, Result<T, kube::Error>>>| async {
+        let mut events = events?;
+        let event = events.next().await?;
+        let rest = event.is_ok().then_some(events);
+        Some((event, rest))
+    };
+    stream::unfold(Some(events), next).boxed()
+}
