@@ -1,11 +1,13 @@
 //! `dunnage driver`
 
+pub use dunnage_local::Options;
+
 use crate::Verdict;
 use crate::flags::ClusterFlags;
 
-#[derive(clap::Args)]
-pub struct Options {}
-
-pub fn run(_options: Options, _cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
-    anyhow::bail!("`driver` is not built yet")
+/// The driver finds its cluster as any pod does.
+pub fn run(options: Options, _: &ClusterFlags) -> anyhow::Result<Verdict> {
+    tracing_subscriber::fmt().with_target(false).with_writer(std::io::stderr).init();
+    dunnage_local::run(options)?;
+    Ok(Verdict::Success)
 }

@@ -67,7 +67,7 @@ impl Store {
     /// Stops writes to the volume's file system, if it is mounted and nobody else has frozen it.
     fn freeze<'a>(&'a self, folder: &'a Folder, device: Option<&LoopDevice>) -> Result<Option<Frozen<'a>>> {
         let Some(root) = mounted_root(device)? else { return Ok(None) };
-        let _freezer = self.freezer.lock();
+        let _freezer = self.freezer.read();
         folder.mark(Mark::Frozen)?;
         match sys::freeze(&root) {
             Ok(()) => Ok(Some(Frozen { store: self, folder, root })),
@@ -80,7 +80,7 @@ impl Store {
 
     /// Thaws every volume before the process ends. Copies under way never finish after this.
     pub fn stop(&self) -> Result<()> {
-        std::mem::forget(self.freezer.lock().unwrap_or_else(PoisonError::into_inner));
+        std::mem::forget(self.freezer.write().unwrap_or_else(PoisonError::into_inner));
         self.pools.iter().try_for_each(thaw_all)
     }
 }
@@ -93,7 +93,7 @@ struct Frozen<'a> {
 
 impl Drop for Frozen<'_> {
     fn drop(&mut self) {
-        let _freezer = self.store.freezer.lock();
+        let _freezer = self.store.freezer.read();
         if let Err(error) = thaw(self.folder, Some(&self.root)) {
             tracing::error!("{error}");
         }

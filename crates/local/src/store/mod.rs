@@ -14,7 +14,7 @@ mod pool;
 mod record;
 mod room;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
 use tokio::sync::Notify;
@@ -38,8 +38,8 @@ pub struct Store {
     pools: Vec<Pool>,
     room: room::Room,
     locks: locks::Locks,
-    /// Held to freeze or thaw, and for good once the driver stops.
-    freezer: Mutex<()>,
+    /// Shared to freeze or thaw, and taken for good once the driver stops.
+    freezer: RwLock<()>,
     pub operations: Operations,
     /// Signalled after anything that may have changed a pool's free space.
     pub changed: Notify,
@@ -70,7 +70,7 @@ impl Store {
             pools,
             room: room::Room::new(reserve),
             locks: locks::Locks::default(),
-            freezer: Mutex::default(),
+            freezer: RwLock::default(),
             operations: Operations::default(),
             changed: Notify::new(),
         };

@@ -137,7 +137,9 @@ impl Pool {
         doomed.erase()?;
         rename(&self.folder(shelf, id).0, &doomed.0)?;
         sync(&self.path.join(shelf.folder()))?;
-        doomed.erase()
+        doomed.erase()?;
+        // ext4 counts the blocks as free only once this is committed.
+        sync(&self.path.join(UNFINISHED))
     }
 }
 
