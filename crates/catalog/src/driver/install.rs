@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use dunnage_manifest::Object;
 use serde::Deserialize;
 
-use crate::Capability;
 use crate::program::Permission;
+use crate::{Capability, Program, Role};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -38,6 +38,29 @@ pub struct Install {
 }
 
 impl Install {
+    /// Whether the generator gives the driver a socket, and sidecars to go with it.
+    pub fn has_socket(&self) -> bool {
+        self.csi.as_ref().is_some_and(|csi| !csi.registers_itself)
+    }
+
+    /// A pod's own sidecars, and those that every CSI driver has, in the order of their roles.
+    pub fn sidecars(&self, component: Component, pod: &Pod) -> Vec<&'static Program> {
+        let is_wanted = |program: &&Program| match program.role {
+            Role::LivenessProbe => self.has_socket(),
+            Role::Registrar => self.has_socket() && component == Component::Node,
+            _ => pod.sidecars.contains_key(&program.name),
+        };
+        let mut sidecars: Vec<_> = Program::all().iter().filter(is_wanted).collect();
+        sidecars.sort_by_key(|program| program.role);
+        sidecars
+    }
+
+    /// The sidecars of both pods, each once.
+    pub fn all_sidecars(&self) -> Vec<&'static Program> {
+        let both = self.pods().flat_map(|(component, pod)| self.sidecars(component, pod));
+        both.map(|program| (program.role, program)).collect::<BTreeMap<_, _>>().into_values().collect()
+    }
+
     /// False for a driver of inline volumes only, and for what is no driver at all.
     pub fn serves_claims(&self) -> bool {
         let modes = self.csi.as_ref().map(|csi| csi.volume_lifecycle_modes.as_slice());

@@ -10,6 +10,7 @@ mod setting;
 pub(crate) mod template;
 mod validate;
 mod values;
+mod versions;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -24,12 +25,17 @@ pub use install::{
 };
 pub use setting::{Kind, Setting};
 pub use values::{SOCKET, Surroundings, Values};
+pub use versions::{Choice, Offer};
 
 use crate::iam::Aws;
 use crate::{Version, data};
 
 /// The `image` of a driver that runs Dunnage's own.
 const OWN_IMAGE: &str = "dunnage";
+
+/// In an add-on's `images`: the driver's own, and the proxy that puts TLS before metrics on the host's network.
+pub const DRIVER_IMAGE_NAME: &str = "driver";
+pub const PROXY_IMAGE_NAME: &str = "kube-rbac-proxy";
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -99,25 +105,6 @@ fn default_sidecar_registry() -> String {
     "registry.k8s.io/sig-storage".into()
 }
 
-/// A version of a driver, with the sidecars that its makers release it with.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Offer {
-    /// The tag of the driver's image.
-    pub version: String,
-    /// Tags by program. A sidecar that is not listed runs the newest version that the catalog knows.
-    #[serde(default)]
-    pub sidecars: BTreeMap<String, String>,
-}
-
-/// The version that an add-on gets.
-#[derive(Clone, Debug)]
-pub struct Choice {
-    pub offer: Offer,
-    /// False for a version that is only accepted; its sidecars are those of the nearest offer.
-    pub is_offered: bool,
-}
-
 /// What a driver's volumes are like.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -180,9 +167,9 @@ impl Driver {
         Problems::unless_any(problems.collect(), driver)
     }
 
-    /// The text of a built-in driver's description.
-    pub fn source(name: &str) -> Option<Arc<Source>> {
-        data::source(&format!("drivers/{name}.yaml"))
+    /// The description as it was written.
+    pub fn text(&self) -> Option<&str> {
+        self.source.as_deref().map(Source::text)
     }
 
     fn decode(source: &Arc<Source>) -> Result<Driver, Problems> {
@@ -208,53 +195,6 @@ impl Driver {
         self.image == OWN_IMAGE
     }
 
-    /// The version that a new install gets.
-    pub fn newest(&self) -> &str {
-        self.versions
-            .first()
-            .map_or(concat!("v", env!("CARGO_PKG_VERSION")), |offer| &offer.version)
-    }
-
-    /// Finds the version that an add-on asks for. `1.64` means the offered patch of that minor.
-    pub fn choose(&self, wanted: &str) -> Result<Choice, Problem> {
-        let number: Option<Version> = wanted.parse().ok();
-        let is_series = wanted.matches('.').count() == 1;
-        let offered = self.versions.iter().find(|offer| match (offer.number(), number) {
-            (Some(offered), Some(number)) => {
-                number == if is_series { offered.series() } else { offered }
-            }
-            _ => offer.version == wanted,
-        });
-        if let Some(offer) = offered {
-            return Ok(Choice { offer: offer.clone(), is_offered: true });
-        }
-        number.and_then(|number| self.accept(number)).ok_or_else(|| {
-            let mut offered: Vec<&str> =
-                self.versions.iter().map(|offer| offer.version.as_str()).collect();
-            offered.extend(self.runs_own_image().then(|| self.newest()));
-            Problem::invalid(format!("`{}` has no version {wanted}", self.name))
-                .with_help(format!("use one of: {}", offered.join(", ")))
-        })
-    }
-
-    fn accept(&self, number: Version) -> Option<Choice> {
-        let newest: Version = self.newest().parse().ok()?;
-        let oldest = self
-            .oldest
-            .or(self.versions.last().and_then(Offer::number))
-            .unwrap_or(Version::new(0, 0, 0));
-        let nearest = self
-            .versions
-            .iter()
-            .rfind(|offer| offer.number().map(Version::series) >= Some(number.series()));
-        let sidecars = nearest.map(|offer| offer.sidecars.clone()).unwrap_or_default();
-        let choice = Choice {
-            offer: Offer { version: number.to_string(), sidecars },
-            is_offered: self.runs_own_image(),
-        };
-        (oldest.series()..=newest.series()).contains(&number.series()).then_some(choice)
-    }
-
     /// The name of the controller's Deployment or of the node pods' DaemonSet.
     pub fn workload_name(&self, component: Component) -> String {
         let written = self.template[component.as_str()]["name"].as_str();
@@ -265,6 +205,14 @@ impl Driver {
     pub fn usual_account(&self, component: Component) -> String {
         let written = self.template[component.as_str()]["account"].as_str();
         written.map_or_else(|| self.workload_name(component), str::to_owned)
+    }
+
+    /// The names that an add-on's `images` takes.
+    pub fn image_names(&self, install: &Install) -> Vec<&str> {
+        let sidecars = install.all_sidecars().into_iter().map(|program| program.name.as_str());
+        let others = self.images.keys().map(String::as_str);
+        let proxy = self.first_port.map(|_| PROXY_IMAGE_NAME);
+        [DRIVER_IMAGE_NAME].into_iter().chain(sidecars).chain(others).chain(proxy).collect()
     }
 
     /// What to install with these values.
@@ -278,12 +226,6 @@ impl Driver {
     /// What a one-line add-on installs on a plain cluster: the usual names of its workloads, accounts and classes.
     pub fn default_install(&self) -> Result<Install, Problem> {
         self.install(&self.values(&Node::default(), &Surroundings::usual(self)).unwrap_or_default())
-    }
-}
-
-impl Offer {
-    fn number(&self) -> Option<Version> {
-        self.version.parse().ok()
     }
 }
 

@@ -36,6 +36,19 @@ pub struct Setting {
     /// Changing it would part volumes from their data.
     #[serde(default)]
     pub locates_data: bool,
+    /// For a common setting: what a driver must have for it to mean anything.
+    pub(super) only_with: Option<Part>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Part {
+    Controller,
+    Node,
+    HostNetwork,
+    Sidecars,
+    /// Sidecars, or an argument that takes the level.
+    Logging,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]

@@ -7,7 +7,7 @@ use dunnage_manifest::{
     DEFAULT_KUBELET_DIR, DecodeError, KubernetesVersion, Node, Platform, suggestion,
 };
 
-use super::setting::{Kind, Setting, error};
+use super::setting::{Kind, Part, Setting, error};
 use super::{Component, Driver, template};
 use crate::data;
 
@@ -122,9 +122,24 @@ impl Driver {
         &COMMON
     }
 
+    /// Whether a common setting applies to this driver.
+    pub fn takes(&self, common: &str) -> bool {
+        let has = |key| self.template.get(key).is_some();
+        let has_sidecars = has("csi") && self.template["csi"].get("registersItself").is_none();
+        !self.settings.contains_key(common)
+            && COMMON.get(common).is_some_and(|setting| match setting.only_with {
+                None => true,
+                Some(Part::Controller) => has("controller"),
+                Some(Part::Node) => has("node"),
+                Some(Part::HostNetwork) => self.first_port.is_some(),
+                Some(Part::Sidecars) => has_sidecars,
+                Some(Part::Logging) => has_sidecars || self.text().is_some_and(|text| text.contains("<logLevel>")),
+            })
+    }
+
     /// Its own settings, then the common ones.
     pub fn all_settings(&self) -> impl Iterator<Item = (&str, &Setting)> {
-        let common = COMMON.iter().filter(|(name, _)| !self.settings.contains_key(*name));
+        let common = COMMON.iter().filter(|(name, _)| self.takes(name));
         self.settings.iter().chain(common).map(|(name, setting)| (name.as_str(), setting))
     }
 

@@ -37,7 +37,7 @@ fn problem(install: &str) -> String {
 fn every_description_is_valid_and_names_images_that_the_table_knows() {
     assert_eq!(Driver::names().count(), 9);
     for name in Driver::names() {
-        let driver = Driver::parse(&Driver::source(name).unwrap())
+        let driver = Driver::parse(&Source::new(name, Driver::named(name).unwrap().text().unwrap()))
             .unwrap_or_else(|problems| panic!("{problems}"));
         assert_eq!(driver.name, name);
         assert!(driver.default_install().unwrap().pods().count() > 0);
@@ -88,6 +88,7 @@ fn settings_are_checked_with_suggestions() {
     assert!(
         fault("secrets-store", json!({"rotation": "${ROTATE}"})).contains("cannot stay a variable")
     );
+    assert!(fault("local", json!({"replicas": 2})).contains("has no setting `replicas`"));
     assert!(values("aws-ebs", json!({"roleArn": "${ROLE}"})).is_ok());
 }
 

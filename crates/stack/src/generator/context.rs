@@ -110,17 +110,8 @@ impl<'a> Context<'a> {
                 ports.end()
             )));
         }
-        let sidecars: Vec<&str> = self
-            .workloads()
-            .flat_map(|workload| workload.sidecars())
-            .map(|program| &*program.name)
-            .collect();
-        let components = self.install.pods().map(|(component, _)| component.as_str());
-        problems.extend(arguments::problems(
-            self,
-            &components.chain(sidecars.iter().copied()).collect::<Vec<_>>(),
-        ));
-        problems.extend(images::problems(self, &sidecars));
+        problems.extend(arguments::problems(self));
+        problems.extend(images::problems(self));
         problems.extend(classes::problems(self));
         problems
     }
@@ -165,11 +156,6 @@ impl<'a> Context<'a> {
         self.number("firstPort").and_then(|port| port.try_into().ok()).or(self.driver.first_port)
     }
 
-    /// Whether the generator gives the driver a socket, and sidecars to go with it.
-    pub fn has_socket(&self) -> bool {
-        self.install.csi.as_ref().is_some_and(|csi| !csi.registers_itself)
-    }
-
     /// The folder on each node that holds the driver's socket.
     pub fn plugin_dir(&self) -> String {
         let folder = self.install.csi.as_ref().and_then(|csi| csi.plugin_dir.as_deref());
@@ -179,8 +165,7 @@ impl<'a> Context<'a> {
     /// Whether the driver's own program, or one of its sidecars, has this role.
     pub fn runs(&self, role: Role) -> bool {
         let own = identify(&self.driver.image).map(|found| found.program);
-        self.workloads()
-            .flat_map(|workload| workload.sidecars())
+        self.install.all_sidecars().into_iter()
             .chain(own)
             .any(|program| program.role == role)
     }

@@ -73,7 +73,7 @@ impl Assembly<'_> {
 
     fn driver_mounts(&self) -> Vec<Mount> {
         let Workload { context, component, pod, .. } = *self.workload;
-        let mut mounts = Vec::from_iter(context.has_socket().then(|| self.socket_mount()));
+        let mut mounts = Vec::from_iter(context.install.has_socket().then(|| self.socket_mount()));
         mounts.extend(pod.mounts.iter().cloned());
         let mounts_with_context =
             context.install.csi.as_ref().is_some_and(|csi| csi.se_linux_mount);

@@ -1,16 +1,11 @@
 //! The image of each container: the catalog's, unless the add-on's `images` names another.
 
+use dunnage_catalog::driver::{DRIVER_IMAGE_NAME, PROXY_IMAGE_NAME};
 use dunnage_catalog::{ImageRef, Program, Release, identify};
 use dunnage_manifest::{Problem, suggestion};
-use itertools::Itertools;
 
 use super::context::Context;
 
-/// The name of the driver's own image in `images`.
-const DRIVER: &str = "driver";
-
-/// Puts TLS before a metrics port.
-pub(super) const PROXY: &str = "kube-rbac-proxy";
 const PROXY_IMAGE: &str = "quay.io/brancz/kube-rbac-proxy:v0.21.0";
 
 impl Context<'_> {
@@ -21,7 +16,7 @@ impl Context<'_> {
     /// The image, and what the program table knows of it.
     pub fn driver_image(&self) -> Result<(String, Option<Release>), Problem> {
         let usual = format!("{}:{}", self.driver.image, self.choice.offer.version);
-        let image = match self.addon.images.get(DRIVER) {
+        let image = match self.addon.images.get(DRIVER_IMAGE_NAME) {
             Some(image) => image.clone(),
             None if self.driver.runs_own_image() => self.own_image_at_version()?,
             None => usual.clone(),
@@ -39,7 +34,7 @@ impl Context<'_> {
     }
 
     pub fn proxy_image(&self) -> String {
-        self.addon.images.get(PROXY).map_or(PROXY_IMAGE, String::as_str).to_owned()
+        self.addon.images.get(PROXY_IMAGE_NAME).map_or(PROXY_IMAGE, String::as_str).to_owned()
     }
 
     /// A newer Dunnage knows only its own image, but must leave a driver at the version that it has.
@@ -58,10 +53,8 @@ fn release(program: &'static Program, image: &str, usual: &str) -> Release {
     known(image).or_else(|| known(usual)).unwrap_or(program.newest())
 }
 
-pub(super) fn problems(context: &Context, sidecars: &[&str]) -> Vec<Problem> {
-    let others = context.driver.images.keys().map(String::as_str);
-    let known: Vec<&str> =
-        [DRIVER].iter().chain(sidecars).copied().chain(others).chain([PROXY]).unique().collect();
+pub(super) fn problems(context: &Context) -> Vec<Problem> {
+    let known = context.driver.image_names(&context.install);
     let unknown = context.entry["images"]
         .entries()
         .iter()

@@ -2,7 +2,7 @@
 
 use dunnage_catalog::driver::{Agent, Component, EnvValue, Mount, MountSource, SOCKET};
 use dunnage_catalog::program::Permission;
-use dunnage_catalog::{Program, Release, Role};
+use dunnage_catalog::{Release, Role};
 use dunnage_manifest::Problem;
 use k8s_openapi::api::core::v1::{
     Container, EnvVar, EnvVarSource, ObjectFieldSelector, ResourceRequirements, SecretKeySelector,
@@ -53,7 +53,7 @@ impl<'a> Assembly<'a> {
             metrics: Vec::new(),
             permissions: pod.permissions.iter().collect(),
         };
-        let sidecars = workload.sidecars();
+        let sidecars = context.install.sidecars(component, pod);
         let has_probe = sidecars.iter().any(|sidecar| sidecar.role == Role::LivenessProbe);
         let health = has_probe.then(|| assembly.ports.take("health"));
         assembly.add_driver(health.as_ref())?;
@@ -154,21 +154,6 @@ pub(super) struct Run<'a> {
     /// What the table knows of it.
     pub release: Option<Release>,
     pub args: Vec<String>,
-}
-
-impl Workload<'_> {
-    /// The description's sidecars, and those that every CSI driver has, in the order of their roles.
-    pub fn sidecars(&self) -> Vec<&'static Program> {
-        let is_plugin = self.context.has_socket();
-        let is_wanted = |program: &&Program| match program.role {
-            Role::LivenessProbe => is_plugin,
-            Role::Registrar => is_plugin && self.component == Component::Node,
-            _ => self.pod.sidecars.contains_key(&program.name),
-        };
-        let mut sidecars: Vec<_> = Program::all().iter().filter(is_wanted).collect();
-        sidecars.sort_by_key(|program| program.role);
-        sidecars
-    }
 }
 
 pub(super) fn requests(memory: Option<&str>) -> ResourceRequirements {
