@@ -96,7 +96,13 @@ install:
     permissions:
       - {when: not region, resource: nodes, verbs: [get], to: learn its region without the metadata service}
     sidecars:
-      csi-provisioner: [--timeout=60s, --default-fstype=ext4, --retry-interval-max=30m, --kube-api-qps=20, --kube-api-burst=100]
+      csi-provisioner:
+        - --extra-create-metadata
+        - --timeout=60s
+        - --default-fstype=ext4
+        - --retry-interval-max=30m
+        - --kube-api-qps=20
+        - --kube-api-burst=100
       csi-attacher: [--timeout=6m, --worker-threads=100, --kube-api-qps=20, --kube-api-burst=100]
       csi-resizer:
         - --timeout=60s
@@ -106,7 +112,12 @@ install:
         - --retry-interval-max=30m
         - --kube-api-qps=20
         - --kube-api-burst=100
-      csi-snapshotter: [--worker-threads=100, --retry-interval-max=30m, --kube-api-qps=20, --kube-api-burst=100]
+      csi-snapshotter:
+        - --extra-create-metadata
+        - --worker-threads=100
+        - --retry-interval-max=30m
+        - --kube-api-qps=20
+        - --kube-api-burst=100
   node:
     name: ebs-csi-node
     account: ebs-csi-node-sa

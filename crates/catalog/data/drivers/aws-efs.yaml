@@ -94,7 +94,7 @@ install:
     permissions:
       - {resource: nodes, verbs: [get], to: learn its region without the metadata service}
     sidecars:
-      csi-provisioner: [--timeout=15s]
+      csi-provisioner: [--extra-create-metadata, --timeout=15s]
   node:
     name: efs-csi-node
     account: efs-csi-node-sa

@@ -146,6 +146,7 @@ install:
       - {resource: persistentvolumeclaims, verbs: [get], to: report on a change of disk type}
     sidecars:
       csi-provisioner:
+        - --extra-create-metadata
         - --timeout=30s
         - --strict-topology
         - --retry-interval-max=30m
@@ -153,7 +154,13 @@ install:
         - --kube-api-burst=100
       csi-attacher: [--timeout=20m, --worker-threads=1000, --kube-api-qps=200, --kube-api-burst=400]
       csi-resizer: [--timeout=4m, --handle-volume-inuse-error=false, --retry-interval-max=30m]
-      csi-snapshotter: [--timeout=20m, --worker-threads=250, --retry-interval-max=30m, --kube-api-qps=100, --kube-api-burst=200]
+      csi-snapshotter:
+        - --extra-create-metadata
+        - --timeout=20m
+        - --worker-threads=250
+        - --retry-interval-max=30m
+        - --kube-api-qps=100
+        - --kube-api-burst=200
   node:
     name: csi-azuredisk-node
     account: csi-azuredisk-node-sa

@@ -51,7 +51,7 @@ install:
     args: &args ["--endpoint=unix://<socket>", --nodeid=$(NODE_NAME), --v=<logLevel>]
     sidecars:
       # A clone or a snapshot copies every file.
-      csi-provisioner: [--timeout=20m, --retry-interval-max=30m]
+      csi-provisioner: [--extra-create-metadata, --timeout=20m, --retry-interval-max=30m]
       csi-resizer: [--handle-volume-inuse-error=false]
       csi-snapshotter: [--timeout=20m, --retry-interval-max=30m]
   node:

@@ -24,6 +24,11 @@ permissions:
     verbs: [get, list, watch, create, update]
     when: {since: v0.0.12}
     to: record what each pod has mounted
+  - resource: secretproviderclasspodstatuses.secrets-store.csi.x-k8s.io
+    verbs: [delete]
+    weight: optional
+    when: {since: v0.0.12}
+    to: change a record's owner, where admission asks for that
   - {resource: pods, verbs: [list, watch], when: {since: v0.0.15}, to: follow the pods that mount secrets}
   - resource: csidrivers.storage.k8s.io
     names: [secrets-store.csi.k8s.io]

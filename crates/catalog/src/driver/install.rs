@@ -58,7 +58,10 @@ impl Install {
     /// The sidecars of both pods, each once.
     pub fn all_sidecars(&self) -> Vec<&'static Program> {
         let both = self.pods().flat_map(|(component, pod)| self.sidecars(component, pod));
-        both.map(|program| (program.role, program)).collect::<BTreeMap<_, _>>().into_values().collect()
+        both.map(|program| (program.role, program))
+            .collect::<BTreeMap<_, _>>()
+            .into_values()
+            .collect()
     }
 
     /// False for a driver of inline volumes only, and for what is no driver at all.

@@ -133,7 +133,9 @@ impl Driver {
                 Some(Part::Node) => has("node"),
                 Some(Part::HostNetwork) => self.first_port.is_some(),
                 Some(Part::Sidecars) => has_sidecars,
-                Some(Part::Logging) => has_sidecars || self.text().is_some_and(|text| text.contains("<logLevel>")),
+                Some(Part::Logging) => {
+                    has_sidecars || self.text().is_some_and(|text| text.contains("<logLevel>"))
+                }
             })
     }
 

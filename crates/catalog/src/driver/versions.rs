@@ -84,4 +84,3 @@ impl Offer {
         self.version.parse().ok()
     }
 }
-

@@ -37,8 +37,9 @@ fn problem(install: &str) -> String {
 fn every_description_is_valid_and_names_images_that_the_table_knows() {
     assert_eq!(Driver::names().count(), 9);
     for name in Driver::names() {
-        let driver = Driver::parse(&Source::new(name, Driver::named(name).unwrap().text().unwrap()))
-            .unwrap_or_else(|problems| panic!("{problems}"));
+        let driver =
+            Driver::parse(&Source::new(name, Driver::named(name).unwrap().text().unwrap()))
+                .unwrap_or_else(|problems| panic!("{problems}"));
         assert_eq!(driver.name, name);
         assert!(driver.default_install().unwrap().pods().count() > 0);
         assert!(

@@ -25,7 +25,8 @@ pub(super) fn overlay<'a>(
 /// The faults of the `arguments` setting.
 pub(super) fn problems(context: &Context) -> Vec<Problem> {
     let sidecars = context.install.all_sidecars().into_iter().map(|program| program.name.as_str());
-    let known: Vec<&str> = context.install.pods().map(|(component, _)| component.as_str()).chain(sidecars).collect();
+    let known: Vec<&str> =
+        context.install.pods().map(|(component, _)| component.as_str()).chain(sidecars).collect();
     let mut problems = Vec::new();
     for entry in context.values.get("arguments").entries() {
         if !known.contains(&entry.key.as_str()) {

@@ -165,9 +165,7 @@ impl<'a> Context<'a> {
     /// Whether the driver's own program, or one of its sidecars, has this role.
     pub fn runs(&self, role: Role) -> bool {
         let own = identify(&self.driver.image).map(|found| found.program);
-        self.install.all_sidecars().into_iter()
-            .chain(own)
-            .any(|program| program.role == role)
+        self.install.all_sidecars().into_iter().chain(own).any(|program| program.role == role)
     }
 
     /// Answers the program table's questions about the driver.

@@ -63,9 +63,6 @@ impl Assembly<'_> {
                 vec![format!("--kubelet-registration-path={}/csi.sock", context.plugin_dir())]
             }
             Role::LivenessProbe => vec![format!("--probe-timeout={}s", probe_timeout_seconds(pod))],
-            Role::Provisioner | Role::Snapshotter => {
-                election.into_iter().chain(["--extra-create-metadata".into()]).collect()
-            }
             _ => election.into_iter().collect(),
         }
     }

@@ -49,13 +49,24 @@ struct Trusts {
 }
 
 impl IamFlags {
-    pub fn documents(&self, driver: &Driver, namespace: Option<&str>) -> Result<Documents, Problem> {
+    pub fn documents(
+        &self,
+        driver: &Driver,
+        namespace: Option<&str>,
+    ) -> Result<Documents, Problem> {
         let aws = driver.aws.as_ref().ok_or_else(|| {
-            let others = Driver::all().filter(|other| other.aws.is_some()).map(|other| &other.name).join(", ");
-            Problem::invalid(format!("`{}` needs no IAM role", driver.name)).with_help(format!("`--iam` is for {others}"))
+            let others = Driver::all()
+                .filter(|other| other.aws.is_some())
+                .map(|other| &other.name)
+                .join(", ");
+            Problem::invalid(format!("`{}` needs no IAM role", driver.name))
+                .with_help(format!("`--iam` is for {others}"))
         })?;
         let namespace = namespace.unwrap_or(&driver.namespace).to_owned();
-        let service_account = self.service_account.clone().unwrap_or_else(|| driver.usual_account(Component::Controller));
+        let service_account = self
+            .service_account
+            .clone()
+            .unwrap_or_else(|| driver.usual_account(Component::Controller));
         let irsa = Trust::Irsa {
             partition: &self.partition,
             account_id: &self.account_id,
@@ -64,6 +75,11 @@ impl IamFlags {
             service_account: &service_account,
         };
         let trust = Trusts { pod_identity: Trust::PodIdentity.document(), irsa: irsa.document() };
-        Ok(Documents { policy: aws.policy(&self.partition, self.kms_key.as_deref()), trust, namespace, service_account })
+        Ok(Documents {
+            policy: aws.policy(&self.partition, self.kms_key.as_deref()),
+            trust,
+            namespace,
+            service_account,
+        })
     }
 }
