@@ -1,6 +1,6 @@
 //! `cargo xtask codegen`: files that are generated, and committed.
 
-mod catalog;
+pub mod catalog;
 mod check;
 mod commands;
 mod local;
