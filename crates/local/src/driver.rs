@@ -8,12 +8,17 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::csi::{Plugin, Registration};
 use crate::error::Context;
 use crate::store::Store;
-use crate::{Kind, Options, Result, cluster, csi, http};
+use crate::{Kind, Options, Result, cluster, csi, host, http};
 
 /// Runs the driver until it is told to stop. Volumes stay mounted afterwards.
 pub fn run(options: Options) -> Result<()> {
     // First of all, since it thaws what a killed driver left frozen.
     let store = Arc::new(Store::open(options.pools.clone(), options.reserve)?);
+    if !options.standalone
+        && let Err(error) = host::mount::make_sysfs_writable()
+    {
+        tracing::warn!("{error}");
+    }
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime.enable_all().max_blocking_threads(64).build().cannot(|| "start the driver")?;
     let served = runtime.block_on(serve(&options, &store));

@@ -39,10 +39,16 @@ pub fn socket(kubelet_dir: &Path) -> PathBuf {
     kubelet_dir.join("plugins").join(NAME).join("csi.sock")
 }
 
+/// The kubelet sends this path, percent-encoded, as the authority of its calls. HTTP libraries allow
+/// such escapes only before an `@`, so the name has one after the last slash.
+fn registration_socket(kubelet_dir: &Path) -> PathBuf {
+    kubelet_dir.join("plugins_registry").join(format!("reg@{NAME}.sock"))
+}
+
 pub(crate) async fn serve(plugin: Arc<Plugin>) -> Result<()> {
     // In this order: the kubelet calls the first as soon as it sees the second.
     let csi = grpc::Socket::bind(socket(&plugin.kubelet_dir))?;
-    let registry = grpc::Socket::bind(plugin.kubelet_dir.join("plugins_registry").join(format!("{NAME}-reg.sock")))?;
+    let registry = grpc::Socket::bind(registration_socket(&plugin.kubelet_dir))?;
     tokio::try_join!(csi.serve(plugin.clone()), registry.serve(plugin)).map(drop)
 }
 

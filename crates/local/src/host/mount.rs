@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use backon::BlockingRetryable;
-use rustix::fs::{AtFlags, CWD, Dev, FileType, StatxAttributes, StatxFlags, makedev};
+use rustix::fs::{AtFlags, CWD, Dev, FileType, StatVfsMountFlags, StatxAttributes, StatxFlags, makedev};
 use rustix::io::Errno;
 use rustix::mount::{MountFlags, MoveMountFlags, OpenTreeFlags, UnmountFlags};
 
@@ -122,6 +122,21 @@ pub fn bind(source: &Path, target: &Path, read_only: bool) -> Result<()> {
         rustix::mount::move_mount(&copy, "", CWD, target, MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH)
     };
     bind().cannot(|| format!("bind {} to {}", source.display(), target.display()))
+}
+
+pub fn is_read_only(point: &Path) -> Result<bool> {
+    let status = rustix::fs::statvfs(point).cannot(|| format!("inspect {}", point.display()))?;
+    Ok(status.f_flag.contains(StatVfsMountFlags::RDONLY))
+}
+
+/// Each pod network has a sysfs of its own. Where the pause container mounted it first, it is read-only
+/// even in a privileged container, and the settings of loop devices are in it.
+pub fn make_sysfs_writable() -> Result<()> {
+    if !is_read_only(Path::new("/sys"))? {
+        return Ok(());
+    }
+    let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
+    rustix::mount::mount_remount("/sys", flags, "").cannot(|| "make /sys writable")
 }
 
 /// Leaves nothing mounted at `point`. It never looks inside, which a failed file system would refuse.

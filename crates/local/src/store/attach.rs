@@ -4,8 +4,6 @@ use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use rustix::fs::StatVfsMountFlags;
-
 use super::pool::Mark;
 use super::{Content, Entry, Shelf, Store};
 use crate::error::Context;
@@ -169,7 +167,7 @@ fn publish_device(device: &LoopDevice, Publication { target, .. }: &Publication)
 fn publish_mount(device: &LoopDevice, publication: &Publication) -> Result<()> {
     let Publication { staging, target, read_only, exclusive, .. } = *publication;
     if is_at(device, target)? {
-        return if is_read_only(target)? == (read_only || is_read_only(staging)?) {
+        return if mount::is_read_only(target)? == (read_only || mount::is_read_only(staging)?) {
             Ok(())
         } else {
             Err(Kind::Exists.because(format!("{} is published with other access", target.display())))
@@ -185,11 +183,6 @@ fn publish_mount(device: &LoopDevice, publication: &Publication) -> Result<()> {
     }
     make_folder(target)?;
     mount::bind(staging, target, read_only)
-}
-
-fn is_read_only(point: &Path) -> Result<bool> {
-    let status = rustix::fs::statvfs(point).cannot(|| format!("inspect {}", point.display()))?;
-    Ok(status.f_flag.contains(StatVfsMountFlags::RDONLY))
 }
 
 fn make_folder(path: &Path) -> Result<()> {
