@@ -52,9 +52,78 @@ spec:
   validations:
   - expression: variables.node != ''
     message: the driver's token must be bound to a pod on a node
+  - expression: |-
+      variables.kind != 'persistentvolumes' || [variables.before, variables.after].all(volume,
+        volume.spec.?csi.driver.orValue('') == 'local.dunnage.dev'
+        && volume.spec.csi.volumeHandle.matches('@' + variables.here + '$')
+        && has(volume.spec.nodeAffinity)
+        && volume.spec.nodeAffinity.required.nodeSelectorTerms.all(term,
+          term.?matchExpressions.orValue([]).exists(rule,
+            rule.key == variables.key && rule.operator == 'In'
+            && rule.values.all(value, value.matches('^' + variables.here + '$')))))
+    message: a node may write only this driver's volumes on that node
+  - expression: |-
+      variables.kind != 'persistentvolumes' || request.operation != 'CREATE' || ['controllerPublish', 'controllerExpand', 'nodeStage', 'nodePublish', 'nodeExpand']
+        .all(step, !(step + 'SecretRef' in variables.after.spec.?csi.orValue({})))
+    message: a local volume names no Secret, which its node could then read
+  - expression: variables.kind != 'persistentvolumes' || variables.before.spec.?claimRef == variables.after.spec.?claimRef
+    message: a node may not bind a volume to another claim
+  - expression: |-
+      !(variables.kind in ['persistentvolumeclaims', 'volumesnapshotcontents']) || (variables.before.spec == variables.after.spec
+        && variables.before.metadata.?ownerReferences == variables.after.metadata.?ownerReferences
+        && [variables.labelsBefore, variables.labelsAfter].all(labels, labels.all(name,
+          name == variables.key || variables.labelsBefore[?name] == variables.labelsAfter[?name]))
+        && [variables.notesBefore, variables.notesAfter].all(notes, notes.all(name,
+          variables.notesBefore[?name] == variables.notesAfter[?name]
+          || (name == variables.selected && !(name in variables.notesAfter)
+            && notes[name] == variables.node))))
+    message: a node may only label a claim or content, or give back a claim that was sent to it
+  - expression: |-
+      variables.kind != 'persistentvolumeclaims' || (variables.notesBefore[?'volume.kubernetes.io/storage-provisioner'].orValue('') == 'local.dunnage.dev'
+        && variables.sameFinalizers
+        && (!has(variables.before.spec.volumeName) || !(variables.key in variables.labelsBefore)
+          || variables.labelsBefore[?variables.key] == variables.labelsAfter[?variables.key])
+        && (variables.sameStatus
+          || (has(variables.before.spec.volumeName)
+            && variables.labelsBefore[?variables.key].orValue('').matches('^' + variables.here + '$'))))
+    message: a node may write only this driver's claims, and the status only of those bound to that node
+  - expression: |-
+      variables.kind != 'volumesnapshotcontents' || (variables.before.spec.driver == 'local.dunnage.dev'
+        && ((variables.sameStatus && variables.sameFinalizers)
+          || variables.before.spec.source.?snapshotHandle.or(variables.before.spec.source.?volumeHandle)
+            .orValue('').matches('@' + variables.here + '$')))
+    message: a node may write only this driver's snapshots on that node
+  - expression: |-
+      variables.kind != 'csistoragecapacities' || [variables.before, variables.after].all(capacity,
+        capacity.?nodeTopology.matchLabels[?variables.key].orValue('').matches('^' + variables.here + '$'))
+    message: a node may publish only its own capacity
   variables:
   - expression: request.userInfo.extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0]
     name: node
+  - expression: "(size(variables.node) > 63 ? variables.node.substring(0, 47) + '[0-9a-f]{16}' : variables.node) .replace('.', '[.]')"
+    name: here
+  - expression: request.resource.resource
+    name: kind
+  - expression: "'local.dunnage.dev/node'"
+    name: key
+  - expression: "'volume.kubernetes.io/selected-node'"
+    name: selected
+  - expression: "dyn(request.operation == 'CREATE' ? object : oldObject)"
+    name: before
+  - expression: "dyn(request.operation == 'DELETE' ? oldObject : object)"
+    name: after
+  - expression: variables.before.metadata.?labels.orValue({})
+    name: labelsBefore
+  - expression: variables.after.metadata.?labels.orValue({})
+    name: labelsAfter
+  - expression: variables.before.metadata.?annotations.orValue({})
+    name: notesBefore
+  - expression: variables.after.metadata.?annotations.orValue({})
+    name: notesAfter
+  - expression: variables.before.?status == variables.after.?status
+    name: sameStatus
+  - expression: variables.before.metadata.?finalizers == variables.after.metadata.?finalizers
+    name: sameFinalizers
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
