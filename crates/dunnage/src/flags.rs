@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use clap::{Args, ValueEnum};
+use dunnage_cluster::{Cluster, Target};
 use dunnage_manifest::variables::{parse_assignment, read_values};
 use dunnage_manifest::{Dialect, Source, Variables};
 use dunnage_stack::Given;
@@ -21,6 +22,13 @@ pub struct ClusterFlags {
     /// The namespace, where none is named
     #[arg(short, long, global = true, value_name = "NAME")]
     pub namespace: Option<String>,
+}
+
+impl ClusterFlags {
+    pub async fn connect(&self) -> Result<Cluster, dunnage_cluster::Error> {
+        let Self { kubeconfig, context, namespace } = self.clone();
+        Cluster::connect(&Target { kubeconfig, context, namespace }).await
+    }
 }
 
 #[derive(Args, Clone, Debug)]

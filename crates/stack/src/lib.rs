@@ -14,12 +14,13 @@ pub mod payload;
 mod render;
 mod rendered;
 pub mod spec;
+pub mod starter;
 mod validate;
 
 pub use adapt::images::PROOF_IMAGE;
 pub use adapt::reload::{configuration_inputs, restarts_on_change};
 pub use document::{API_VERSION, Resolved, Stack};
 pub use inputs::{Files, Inputs};
-pub use paths::{DEFAULT_FILE, Given, read_paths};
+pub use paths::{DEFAULT_FILE, Given, read_input, read_paths};
 pub use render::Context;
 pub use rendered::{AddonKind, Placed, Removal, Rendered, RenderedAddon, RunLevel, Side};

@@ -53,8 +53,8 @@ pub fn read_paths(
     }
 }
 
-/// A Stack is read without values, since it has some of its own.
-fn read_input(input: &Input, variables: &Variables) -> Loaded {
+/// Loads an input. One that holds a Stack is read without values, since a Stack has some of its own.
+pub fn read_input(input: &Input, variables: &Variables) -> Loaded {
     let read_source = |source: std::sync::Arc<Source>| {
         let unfilled =
             source.text().contains("dunnage.dev").then(|| read(&source, &Variables::default()));

@@ -215,6 +215,11 @@ impl Driver {
         [DRIVER_IMAGE_NAME].into_iter().chain(sidecars).chain(others).chain(proxy).collect()
     }
 
+    /// The description's `install` as written, with its conditions and placeholders.
+    pub fn template(&self) -> &Node {
+        &self.template
+    }
+
     /// What to install with these values.
     pub fn install(&self, values: &Values) -> Result<Install, Problem> {
         template::resolve(&self.template, values).decode().map_err(|error| match &self.source {
