@@ -89,6 +89,9 @@ impl<'a> Running<'a> {
         if let Some(manager) = self.parts.iter().find_map(|part| platform_manager(part.workload)) {
             return Err(format!("{manager} manages it"));
         }
+        if !self.parts.iter().map(|part| part.component.as_str()).all_unique() {
+            return Err("more than one copy of it runs".to_owned());
+        }
         let namespace = self.parts.iter().map(|part| part.workload.namespace()).all_equal_value();
         let namespace = namespace.map_err(|_| "it runs in more than one namespace")?;
         let image = self.parts[0].container["image"].text();

@@ -66,8 +66,18 @@ fn shape(part: &Part<'_>, facts: &ClusterFacts) -> Value {
         "env": env.collect::<Value>(),
         "mounts": part.container["volumeMounts"].items().iter().filter_map(mount).collect::<Value>(),
         "accountAnnotations": facts.objects.get(&part.account()).map(|account| &account["metadata"]["annotations"]),
-        "onNode": spec.get("nodeName").unwrap_or(&spec["nodeSelector"]["kubernetes.io/hostname"]),
+        "onNode": only_node(spec),
     })
+}
+
+/// The node that a pod is tied to, by name, selector or affinity.
+fn only_node(spec: &Node) -> Option<&Node> {
+    let required =
+        spec.at(&["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"]);
+    let by_field = &required["nodeSelectorTerms"][0]["matchFields"][0];
+    let by_affinity =
+        by_field["values"].items().first().filter(|_| by_field["operator"].text() == "In");
+    spec.get("nodeName").or(spec["nodeSelector"].get("kubernetes.io/hostname")).or(by_affinity)
 }
 
 /// Settings that a description writes into a ConfigMap as JSON.

@@ -4,6 +4,7 @@ mod choosing;
 mod patching;
 mod reading;
 mod site;
+mod starting;
 
 use dunnage_manifest::{ClusterFacts, Object, Problems, Source, Variables, read};
 use dunnage_stack::{Context, Files, Inputs, Rendered, Stack};
