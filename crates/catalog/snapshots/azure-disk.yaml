@@ -168,6 +168,14 @@ metadata:
   namespace: kube-system
 rules:
 - apiGroups:
+  - ""
+  resourceNames:
+  - no-cloud-config
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
   - coordination.k8s.io
   resources:
   - leases
@@ -239,7 +247,8 @@ spec:
       - args:
         - --endpoint=unix:///csi/csi.sock
         - --allow-empty-cloud-config=false
-        - --cloud-config-secret-name=
+        - --cloud-config-secret-name=no-cloud-config
+        - --cloud-config-secret-namespace=kube-system
         - --v=2
         - --metrics-address=127.0.0.1:29761
         env:
@@ -501,6 +510,41 @@ subjects:
   name: csi-azuredisk-node-sa
   namespace: kube-system
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/component: node
+    app.kubernetes.io/name: azure-disk
+  name: dunnage-azure-disk-node
+  namespace: kube-system
+rules:
+- apiGroups:
+  - ""
+  resourceNames:
+  - no-cloud-config
+  resources:
+  - secrets
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: node
+    app.kubernetes.io/name: azure-disk
+  name: dunnage-azure-disk-node
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: dunnage-azure-disk-node
+subjects:
+- kind: ServiceAccount
+  name: csi-azuredisk-node-sa
+  namespace: kube-system
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -542,7 +586,8 @@ spec:
         - --endpoint=unix:///csi/csi.sock
         - --nodeid=$(NODE_NAME)
         - --enable-perf-optimization=true
-        - --cloud-config-secret-name=
+        - --cloud-config-secret-name=no-cloud-config
+        - --cloud-config-secret-namespace=kube-system
         - --v=2
         - --metrics-address=127.0.0.1:29741
         env:

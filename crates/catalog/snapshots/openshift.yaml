@@ -182,6 +182,14 @@ metadata:
   namespace: azure-disk
 rules:
 - apiGroups:
+  - ""
+  resourceNames:
+  - no-cloud-config
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
   - coordination.k8s.io
   resources:
   - leases
@@ -263,7 +271,8 @@ spec:
       - args:
         - --endpoint=unix:///csi/csi.sock
         - --allow-empty-cloud-config=false
-        - --cloud-config-secret-name=
+        - --cloud-config-secret-name=no-cloud-config
+        - --cloud-config-secret-namespace=azure-disk
         - --v=2
         - --metrics-address=:9809
         env:
@@ -647,6 +656,14 @@ metadata:
   namespace: azure-disk
 rules:
 - apiGroups:
+  - ""
+  resourceNames:
+  - no-cloud-config
+  resources:
+  - secrets
+  verbs:
+  - get
+- apiGroups:
   - security.openshift.io
   resourceNames:
   - privileged
@@ -715,7 +732,8 @@ spec:
         - --endpoint=unix:///csi/csi.sock
         - --nodeid=$(NODE_NAME)
         - --enable-perf-optimization=true
-        - --cloud-config-secret-name=
+        - --cloud-config-secret-name=no-cloud-config
+        - --cloud-config-secret-namespace=azure-disk
         - --v=2
         - --metrics-address=127.0.0.1:29741
         env:

@@ -112,7 +112,13 @@ install:
     root: {when: not cloudConfigSecret, then: true}
     callsOut: true
     metricsFlag: --metrics-address
-    args: ["--endpoint=unix://<socket>", --allow-empty-cloud-config=false, --cloud-config-secret-name=, --v=<logLevel>]
+    args:
+      - --endpoint=unix://<socket>
+      - --allow-empty-cloud-config=false
+      # The driver always asks for a Secret first, and would prefer it to the mounted file. Let it find none.
+      - --cloud-config-secret-name=no-cloud-config
+      - --cloud-config-secret-namespace=<namespace>
+      - --v=<logLevel>
     env:
       AZURE_CREDENTIAL_FILE: /etc/azure/cloud-config
       AZURE_CLIENT_ID: <clientID>
@@ -140,6 +146,7 @@ install:
       - &merged {when: credentialsSecret, then: {scratch: merged-config, at: /etc/azure, readOnly: true}, else: *config}
       - {when: credentials = workload-identity, token: "api://AzureADTokenExchange", at: /var/run/secrets/azure}
     permissions:
+      - &none {resource: secrets, names: [no-cloud-config], verbs: [get], scope: pod, to: see that there is none}
       - {resource: nodes, verbs: [list, watch], to: count the disks that a node may take}
       - {resource: volumeattachments.storage.k8s.io, verbs: [list], to: find a free LUN}
       - {resource: persistentvolumes, verbs: [list, update], to: follow a change of disk type}
@@ -174,7 +181,8 @@ install:
       - --endpoint=unix://<socket>
       - --nodeid=$(NODE_NAME)
       - --enable-perf-optimization=true
-      - --cloud-config-secret-name=
+      - --cloud-config-secret-name=no-cloud-config
+      - --cloud-config-secret-namespace=<namespace>
       - --v=<logLevel>
     env:
       AZURE_CREDENTIAL_FILE: /etc/azure/cloud-config
@@ -193,6 +201,7 @@ install:
       - {host: /sys/bus/scsi/devices}
       - {host: /sys/class}
     permissions:
+      - *none
       - {resource: nodes, verbs: [get, patch], to: remove its start-up taint}
       - {resource: csinodes.storage.k8s.io, verbs: [get], to: see that it is registered}
       - {resource: volumeattachments.storage.k8s.io, verbs: [list, watch], to: wait for volumes to leave a draining node}

@@ -15,7 +15,7 @@ mod versions;
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use dunnage_manifest::{Node, Object, Problem, Problems, Source, suggestion};
+use dunnage_manifest::{Location, Node, Object, Problem, Problems, Source, suggestion};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -185,6 +185,9 @@ impl Driver {
             ))
             .into());
         };
+        if let Some(duplicate) = document.duplicate_keys.first() {
+            return Err(duplicate.to_problem().at(Location::new(source, duplicate.second)).into());
+        }
         let driver: Driver = document.root.decode().map_err(|error| error.into_problem(source))?;
         let (template, source) = (document.root["install"].clone(), Some(Arc::clone(source)));
         Ok((Driver { template, source, ..driver }, document.root))

@@ -148,6 +148,7 @@ fn a_faulty_description_is_refused_at_its_line_even_where_it_is_switched_off() {
     assert!(problem("  node: {args: [--dir=<kubletDir>]}").ends_with("did you mean `kubeletDir`?"));
     assert!(problem("  node: {when: mode = fats}").ends_with("did you mean `fast`?"));
     assert!(problem("  node: {when: mode or hosted}").contains("is no condition"));
+    assert!(problem("  node: {root: true, root: false}").contains("`root`"));
     assert!(problem("  node: {hostNetwork: true}").contains("needs a `firstPort`"));
     assert!(
         problem("  csi: {}\n  node: {sidecars: {csi-provisoner: []}}")

@@ -1,2 +1,3 @@
 mod drivers;
 mod programs;
+mod robustness;

@@ -29,6 +29,7 @@ mod workload;
 
 use std::ops::Deref;
 
+use dunnage_catalog::driver::Component;
 use dunnage_catalog::{Driver, Role};
 use dunnage_manifest::{Node, Object, Platform, Problem, Problems};
 
@@ -70,6 +71,7 @@ pub(crate) fn generate(
     let no_entry = Node::default();
     let mut contexts: Vec<Context> =
         addons.iter().filter_map(|(addon, node)| prepare(job, addon, node)).collect();
+    contexts.retain(|context| !yields_to_running_controller(job, context));
     let mut pending = Pending::default();
     if lacks_snapshot_controller(job, &contexts) {
         contexts.extend(prepare(job, &brought, &no_entry));
@@ -116,6 +118,18 @@ fn prepare<'a, 'j: 'a>(
         }
     }
     None
+}
+
+/// Two snapshot controllers would race. One that has our name is rendered, for `apply` to adopt or refuse.
+fn yields_to_running_controller(job: &mut Job, context: &Context) -> bool {
+    let Some(running) = &context.facts.snapshot_controller else { return false };
+    let is_ours = running.name == context.driver.workload_name(Component::Controller)
+        && running.namespace.as_ref() == Some(&context.namespace);
+    let yields = !is_ours && context.runs(Role::SnapshotController);
+    if yields {
+        job.notes.push(format!("{} is left out: the cluster has its own, {running}", context.name));
+    }
+    yields
 }
 
 /// An add-on of that name counts even where its `when` leaves it out: that is how users say "not here".

@@ -77,3 +77,18 @@ fn secrets_store_says_when_it_has_no_provider() {
     facts.objects.insert(running.id(), running);
     assert!(!complains(&facts, ""));
 }
+
+#[test]
+fn a_listed_controller_never_runs_beside_the_clusters_own() {
+    let running =
+        Some(ObjectId::new("apps", "Deployment", Some("kube-system"), "snapshot-controller"));
+    let facts = ClusterFacts { snapshot_controller: running, ..online() };
+    let deployments = |keys: &str| {
+        all(
+            &render_for(&facts, &format!("addons: [{{driver: snapshot-controller, {keys}}}]")),
+            "Deployment",
+        )
+        .count()
+    };
+    assert_eq!([deployments(""), deployments("namespace: kube-system")], [0, 1]);
+}

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Result, ensure};
+use dunnage_e2e::{Cluster, Scope};
 use itertools::Itertools;
 use regex::Regex;
 use serde::Deserialize;
@@ -14,8 +15,12 @@ use serde_json::Value;
 
 use crate::codegen::catalog::render_alone;
 use crate::job::{Context, Job};
+use crate::sandbox::Shape;
 
-pub const JOBS: &[Job] = &[Job { name: "catalog", sandbox: None, run: compare }];
+pub const JOBS: &[Job] = &[
+    Job { name: "catalog-differences", sandbox: None, run: compare },
+    Job { name: "catalog-monitors", sandbox: Some(Shape::nodes(0)), run: monitors },
+];
 
 /// The drivers that have a released set, with the settings that make ours do what that set does.
 const DRIVERS: [(&str, &str); 8] = [
@@ -84,6 +89,26 @@ fn compare(context: &Context) -> Result<()> {
         "fix these, or give a reason in reasons.yaml:\n{}",
         faults.join("\n")
     );
+    Ok(())
+}
+
+/// The Prometheus operator's own CRD accepts each kind of ServiceMonitor that we write.
+fn monitors(context: &Context) -> Result<()> {
+    let cluster = Cluster::first();
+    cluster.apply(&fs::read_to_string(
+        context.input("crds/monitoring.coreos.com_servicemonitors.yaml")?,
+    )?);
+    cluster.kubectl("wait --for=condition=Established crd --all").ok();
+    for (driver, setting) in
+        [("aws-ebs", ""), ("nfs", ""), ("azure-disk", "metricsCertificate: tls")]
+    {
+        let keys = format!("namespace: default, settings: {{serviceMonitor: true, {setting}}}");
+        let rendered = objects(&render_alone(context, driver, &keys))?;
+        let monitors =
+            rendered.iter().filter(|object| object["kind"] == "ServiceMonitor").join("\n");
+        let created = cluster.kubectl("create --validate=strict -f -").stdin(monitors).ok();
+        print!("{}", created.stdout);
+    }
     Ok(())
 }
 

@@ -67,7 +67,7 @@
   differences: ['. \w+ azuredisk-csi path /etc/kubernetes(/azure.json)?']
 - drivers: [azure-disk]
   because: A Secret with the cloud configuration is mounted, so no pod may read every Secret.
-  differences: ['\+ \w+ azuredisk-csi flag cloud-config-secret-name=', '- node may get secrets everywhere']
+  differences: ['\+ \w+ azuredisk-csi flag cloud-config-secret-\S+', '. \w+ may get secrets \w+']
 - drivers: [azure-disk]
   because: Windows nodes are not supported.
   differences: ['- workload csi-azuredisk-node-win']
