@@ -139,6 +139,7 @@ fn start_containerd(node: Node<'_>) -> Result<Daemon<'_>> {
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "{pause}"
 restrict_oom_score_adj = true
+device_ownership_from_security_context = true
 disable_apparmor = true
 disable_hugetlb_controller = true
 cni = {{bin_dir = {plugins}, conf_dir = "/etc/cni/net.d"}}
