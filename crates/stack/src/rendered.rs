@@ -67,7 +67,9 @@ pub struct Placed {
 
 impl From<Object> for Placed {
     fn from(object: Object) -> Self {
-        Self { object, side: Side::Guest, create_only: false, run_level: None }
+        let create_only = object.annotation("release.openshift.io/create-only");
+        let create_only = create_only.is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        Self { object, side: Side::Guest, create_only, run_level: None }
     }
 }
 

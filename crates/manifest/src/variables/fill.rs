@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::evaluate::{Evaluator, Failure};
 use super::expression::{Token, scan};
-use super::{Dialect, Variables, shield};
+use super::{Dialect, KEPT, Variables, shield};
 use crate::node::Spelling;
 use crate::yaml::{Fault, Mapping, Parsed, parse_text, scalar};
 use crate::{Node, ProblemKind, Span, Value, limits};
@@ -122,7 +122,10 @@ impl<'a> Filler<'a> {
         let mut edits = Vec::new();
         let mut copied = 0;
         for (original, token) in scan(text, self.variables.dialect == Some(Dialect::Clusterctl)) {
-            let Some(value) = self.value_of(token, locate(&original)) else { continue };
+            let Some(value) = self.value_of(token, &text[original.clone()], locate(&original))
+            else {
+                continue;
+            };
             filled.push_str(&text[copied..original.start]);
             copied = original.end;
             edits.push(Edit { original, filled: filled.len()..filled.len() + value.len() });
@@ -132,7 +135,7 @@ impl<'a> Filler<'a> {
         (filled, edits)
     }
 
-    fn value_of(&mut self, token: Token<'_>, span: Span) -> Option<String> {
+    fn value_of(&mut self, token: Token<'_>, written: &str, span: Span) -> Option<String> {
         let failure = match token {
             Token::Dollar => return Some("$".to_owned()),
             Token::Malformed(reason) => {
@@ -151,7 +154,9 @@ impl<'a> Filler<'a> {
             },
         };
         match failure {
-            Failure::Missing(_) if self.variables.keep_missing => {}
+            Failure::Missing(_) if self.variables.keep_missing => {
+                return Some(format!("{written}{KEPT}"));
+            }
             Failure::Missing(names) => {
                 names.into_iter().for_each(|name| _ = self.missing.entry(name).or_insert(span))
             }

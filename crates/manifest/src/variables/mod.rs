@@ -19,6 +19,9 @@ pub use values::{parse_assignment, read_values};
 use crate::yaml::Parsed;
 use crate::{Object, Problem};
 
+/// Tells an expression that [`Variables::keep_missing`] kept from text that only looks like one.
+pub const KEPT: char = '\u{e000}';
+
 /// Whose rules hold where Flux and clusterctl differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -50,7 +53,7 @@ pub struct Variables {
     pub dialect: Option<Dialect>,
     /// A value only ever becomes part of one key or scalar, whatever it holds. A Stack's values are so.
     pub keep_structure: bool,
-    /// An expression that lacks a value stays as written, for a later tool to fill, and is no problem.
+    /// An expression that lacks a value stays as written, followed by [`KEPT`], for a later tool to fill.
     pub keep_missing: bool,
 }
 

@@ -117,7 +117,7 @@ fn a_stacks_values_never_change_structure() {
 #[test]
 fn missing_variables_can_be_passed_on() {
     let variables = Variables { keep_missing: true, ..given(None) };
-    assert_eq!(filled("${N}-${U}-${U:=d}", &variables), json!("3-${U}-${U:=d}"));
+    assert_eq!(filled("${N}-${U}-${U:=d}", &variables), json!("3-${U}\u{e000}-${U:=d}\u{e000}"));
 }
 
 #[test]
