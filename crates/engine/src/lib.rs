@@ -1,1 +1,3 @@
 //! The one sequence from Stack to diagnosis.
+
+pub mod fetch;

@@ -56,8 +56,9 @@ struct Image<'a> {
 }
 
 pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
-    let (given, variables) = options.stack.read()?;
+    let (mut given, variables) = options.stack.read()?;
     let stack = given.stack.resolve(&variables)?;
+    dunnage_engine::fetch::blocking(&stack, &mut given.inputs)?;
     let facts = ClusterFacts {
         platform: options.platform,
         version: options.kubernetes_version,
