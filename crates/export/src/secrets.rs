@@ -1,0 +1,47 @@
+//! Finds the objects that would put a secret value into a file.
+
+use dunnage_manifest::{Node, Object, Problem, embedded_objects, redact};
+
+use crate::{Subject, template};
+
+/// A problem for each object that holds a secret value, unless the user has allowed them.
+pub(crate) fn problems<'a>(
+    subject: &Subject<'_>,
+    objects: impl IntoIterator<Item = &'a Object>,
+) -> Vec<Problem> {
+    let refused =
+        objects.into_iter().filter(|object| !subject.include_secrets && holds_value(object));
+    let problem = |object: &Object| {
+        Problem::invalid(format!("{} holds a secret value, which would be written to a file", object.id()))
+            .with_help("`omit` it and deliver it some other way, leave the value as a variable, or pass `--include-secrets`")
+            .at(object.origin.clone())
+    };
+    refused.map(problem).collect()
+}
+
+/// A variable that is left for the consumer is no value.
+pub(crate) fn holds_value(object: &Object) -> bool {
+    if object.is("", "Secret") {
+        let entries = ["data", "stringData"].into_iter().flat_map(|key| object[key].entries());
+        return entries.map(|entry| &entry.value).any(is_value);
+    }
+    // A CRD's descriptions show passwords as examples.
+    !object.is_crd()
+        && (template::texts(object).into_iter().any(has_password)
+            || embedded_objects(object).objects.iter().any(holds_value))
+}
+
+/// An expression with a default has a value in it.
+fn is_value(node: &Node) -> bool {
+    node.as_written().is_some_and(|text| {
+        !template::literal(&text).trim().is_empty() || text.contains(['=', '-', '+', '?'])
+    })
+}
+
+fn has_password(text: &str) -> bool {
+    let is_reference = |value: &str| {
+        let value = value.trim_matches(['"', '\'']);
+        value.is_empty() || value.starts_with('$') || matches!(value, "true" | "false")
+    };
+    redact::ranges(text).into_iter().any(|range| !is_reference(&text[range]))
+}
