@@ -16,8 +16,8 @@ pub fn export(subject: &Subject<'_>) -> Result<Export, Problems> {
     })?;
     let mut refusals = Refusals::new(subject, "payload");
     for other in addons.iter().filter(|other| other.name != addon.name) {
-        let help = format!("export the payload alone, with `--addon {}`", addon.name);
-        refusals.refuse(format_args!("the add-on {}", other.name), &help, refusals.node_of(other));
+        let help = "choose one payload with `--addon`";
+        refusals.refuse(format_args!("the add-on {}", other.name), help, refusals.node_of(other));
     }
     let removed = || addon.removals.iter().map(|removal| &removal.id);
     for id in removed().filter(|id| holds_volumes(id)) {

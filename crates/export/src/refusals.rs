@@ -1,13 +1,9 @@
 //! What a Stack can say and a target cannot.
 
-use std::collections::BTreeMap;
-
-use dunnage_catalog::Driver;
-use dunnage_catalog::driver::Kind;
 use dunnage_manifest::{Node, Problem, Problems};
 use dunnage_stack::{AddonKind, RenderedAddon};
 
-use crate::{Subject, secrets, template};
+use crate::{Subject, secrets};
 
 /// Collects the reasons why a stack cannot go to one target.
 pub(crate) struct Refusals<'a> {
@@ -62,7 +58,6 @@ impl<'a> Refusals<'a> {
                 let help = "delete the object yourself, and drop the entry";
                 self.refuse(format_args!("the `remove` of {}", removal.id), help, &node["remove"]);
             }
-            self.open_decisions(addon, node);
             self.problems.extend(secrets::problems(
                 &self.subject,
                 addon.objects.iter().map(|placed| &placed.object),
@@ -85,31 +80,6 @@ impl<'a> Refusals<'a> {
             }
         }
         self
-    }
-
-    /// A setting that decides which objects there are cannot wait for the consumer.
-    fn open_decisions(&mut self, addon: &RenderedAddon, node: &Node) {
-        let AddonKind::Driver { driver, .. } = &addon.kind else { return };
-        let mut passed_on = BTreeMap::new();
-        addon.objects.iter().for_each(|placed| template::collect(&placed.object, &mut passed_on));
-        for entry in node["settings"].entries() {
-            let setting =
-                Driver::named(driver).and_then(|driver| driver.settings.get(entry.key.as_str()));
-            let is_choice = setting
-                .is_some_and(|setting| setting.kind == Kind::Bool || !setting.choices.is_empty());
-            let mut open = BTreeMap::new();
-            template::collect(&entry.value, &mut open);
-            if let Some(name) = open.keys().find(|name| is_choice || !passed_on.contains_key(*name))
-            {
-                let help =
-                    format!("it decides what is written; give it a value with `--var {name}=…`");
-                self.refuse(
-                    format_args!("a variable in the setting `{}`", entry.key),
-                    &help,
-                    &entry.value,
-                );
-            }
-        }
     }
 
     pub fn finish(self) -> Result<(), Problems> {
