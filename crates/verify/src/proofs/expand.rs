@@ -1,0 +1,52 @@
+//! A volume grows, and keeps its data.
+
+use dunnage_cluster::Resource;
+use dunnage_doctor::record::Claim;
+use dunnage_examine::decode;
+use dunnage_manifest::{Object, quantity};
+use serde_json::json;
+
+use super::{Proved, size};
+use crate::claim::Order;
+use crate::subject::MIB;
+use crate::trial::{Stop, Trial};
+
+const MOST_GROWTH: u64 = 1024 * MIB;
+
+pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop> {
+    if !proved.subject.class.allow_volume_expansion {
+        return Err(Stop::skipped("the class does not allow expansion"));
+    }
+    let (owned, written) = trial.fill(&Order::plain(proved.subject)).await?;
+    let old = owned.capacity();
+    let (from, to) = (quantity::from_bytes(old), quantity::from_bytes(old + old.min(MOST_GROWTH)));
+    let patch = json!({ "spec": { "resources": { "requests": { "storage": to } } } });
+    trial.run.cluster().merge(Resource::CLAIM, &owned.claim, patch).await?;
+
+    // Many drivers grow the file system only at its next mount.
+    let awaits_mount = |claim: &Claim| claim.condition("FileSystemResizePending").is_some();
+    await_growth(trial, &owned.claim, awaits_mount).await?;
+    let read = trial.read_back(&owned, &written, Some(&written.node)).await?;
+    await_growth(trial, &owned.claim, |_| false).await?;
+
+    if size::is_bounded(&written, old) && read.total_bytes <= written.total_bytes {
+        let detail = format!("the claim says {to}, but its file system is no larger than before");
+        return Err(Stop::failed(detail).about(owned.claim.id()));
+    }
+    Ok(format!("it grew from {from} to {to} and kept its data"))
+}
+
+async fn await_growth(
+    trial: Trial<'_>,
+    claim: &Object,
+    is_far_enough: fn(&Claim) -> bool,
+) -> Result<(), Stop> {
+    let mut wait = trial.wait("the volume to grow", claim.id());
+    loop {
+        let live: Claim = decode(&*trial.refresh(Resource::CLAIM, claim).await?);
+        if !live.is_growing() || is_far_enough(&live) {
+            return Ok(());
+        }
+        trial.pause(&mut wait, claim).await?;
+    }
+}

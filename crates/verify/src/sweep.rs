@@ -1,0 +1,59 @@
+//! Removes what killed runs left behind.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use dunnage_cluster::{Error, Propagation, Query, Resource};
+use futures::future::join_all;
+
+use crate::cleanup::Cleanup;
+use crate::run::{PREFIX, RUN_LABEL, Run};
+use crate::{Progress, lease};
+
+/// Old trouble must not hold up a new run for long.
+const LIMIT: Duration = Duration::from_secs(60);
+
+pub async fn sweep(run: &Run) {
+    let others = match other_runs(run, None).await {
+        Err(_) => other_runs(run, Some(&run.settings().namespace)).await.unwrap_or_default(),
+        Ok(others) => others,
+    };
+    let sweeps: Vec<_> = others.iter().map(|(at, other)| sweep_one(run, at, other)).collect();
+    join_all(sweeps).await;
+}
+
+/// The namespace and name of each.
+async fn other_runs(
+    run: &Run,
+    namespace: Option<&str>,
+) -> Result<BTreeSet<(String, String)>, Error> {
+    let query = Query::within(namespace).labels(RUN_LABEL).metadata_only();
+    let (leases, claims) = futures::try_join!(
+        run.cluster().list(Resource::LEASE, &query),
+        run.cluster().list(Resource::CLAIM, &query),
+    )?;
+    let runs = leases.iter().chain(&claims).filter_map(|object| {
+        let name =
+            object.label(RUN_LABEL).filter(|it| it.starts_with(PREFIX) && *it != run.name)?;
+        Some((object.namespace()?.to_owned(), name.to_owned()))
+    });
+    Ok(runs.collect())
+}
+
+async fn sweep_one(run: &Run, namespace: &str, other: &str) {
+    let cluster = run.cluster();
+    let watch = lease::is_abandoned(cluster, namespace, other);
+    if !matches!(run.verifier.cancel.run_until_cancelled(watch).await, Some(Ok(true))) {
+        return;
+    }
+    let doing = format!("removing what the killed run {other} left in {namespace}");
+    run.announce(Progress::Step { task: other.to_owned(), doing });
+    let cleanup = Cleanup { run, namespace, owner: other, trial: None, limit: LIMIT };
+    // Whatever stays is named in the report.
+    cleanup.remove_all().await.ok();
+    if let Ok(Some(lease)) = cluster.get(Resource::LEASE, Some(namespace), other).await {
+        cluster.delete(Resource::LEASE, &lease, Propagation::Background).await.ok();
+    }
+    run.report().swept += 1;
+    run.announce(Progress::Ended { task: other.to_owned() });
+}
