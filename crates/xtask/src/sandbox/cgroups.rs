@@ -2,13 +2,12 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use dunnage_e2e::{Layout, poll};
 use rustix::mount::{MountFlags, mount};
 use serde::{Deserialize, Serialize};
-
-use super::daemon::STOP_LIMIT;
 
 const MOUNT: &str = "/sys/fs/cgroup";
 /// What a container runtime cannot do without under version 2.
@@ -105,15 +104,15 @@ pub fn mount_all(groups: &[Group]) -> Result<()> {
     Ok(())
 }
 
-pub fn remove_all(layout: &Layout) -> Result<()> {
-    remove(layout, "")
+pub fn remove_all(layout: &Layout, limit: Duration) -> Result<()> {
+    remove(layout, "", limit)
 }
 
 /// Removes a node's cgroups, waiting for their last processes to end.
-pub fn remove(layout: &Layout, node: &str) -> Result<()> {
+pub fn remove(layout: &Layout, node: &str, limit: Duration) -> Result<()> {
     // Without a whole record, no group was made.
     for dir in recorded(layout).unwrap_or_default().iter().map(|group| group.dir.join(node)) {
-        let gone = poll(STOP_LIMIT, || {
+        let gone = poll(limit, || {
             let entries = walkdir::WalkDir::new(&dir).contents_first(true).into_iter().flatten();
             for entry in entries.filter(|entry| entry.file_type().is_dir()) {
                 let _ = fs::remove_dir(entry.path());

@@ -6,10 +6,12 @@
 
 use std::fs::{self, File};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dunnage_e2e::Layout;
 
+use super::daemon::STOP_LIMIT;
 use super::{cgroups, loops};
 use crate::tools;
 
@@ -57,8 +59,12 @@ impl Lease {
 
     pub fn release(self) -> Result<()> {
         let dir = self.layout.dir();
-        loops::detach_under(dir)?;
-        cgroups::remove_all(&self.layout)?;
+        // What the kernel would not let go of once must not hold up every later start.
+        let stuck = dir.join("stuck");
+        let limit = if stuck.exists() { Duration::ZERO } else { STOP_LIMIT };
+        let freed =
+            loops::detach_under(dir, limit).and_then(|()| cgroups::remove_all(&self.layout, limit));
+        freed.inspect_err(|_| drop(File::create(stuck)))?;
         fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))
     }
 }

@@ -13,7 +13,6 @@ use dunnage_e2e::poll;
 use rustix::fs::{major, minor};
 use serde::Deserialize;
 
-use super::daemon::STOP_LIMIT;
 use crate::process::Run;
 
 /// How long an ending may take before a frozen file system is suspected.
@@ -69,10 +68,10 @@ fn resting_on(files: &HashSet<FileId>, mut others: Vec<Device>) -> Vec<String> {
 }
 
 /// Detaches the devices that rest on files under `dir`, and waits until they are free.
-pub fn detach_under(dir: &Path) -> Result<()> {
+pub fn detach_under(dir: &Path, limit: Duration) -> Result<()> {
     let start = Instant::now();
     let mut left = Ok(Vec::new());
-    poll(STOP_LIMIT, || {
+    poll(limit, || {
         if start.elapsed() > THAW_AFTER {
             thaw_under(dir);
         }

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1;
 
-use super::daemon::{self, Daemon};
+use super::daemon::{self, Daemon, STOP_LIMIT};
 use super::plan::Node;
 use super::{cgroups, control_plane, loops};
 use crate::process::Run;
@@ -58,9 +58,9 @@ pub fn stop(node: Node) -> Result<()> {
         machine(node).kill()?;
     }
     let _ = fs::remove_file(node.pid_file());
-    loops::detach_under(&node.dir())?;
+    loops::detach_under(&node.dir(), STOP_LIMIT)?;
     machine(node).wait_gone()?;
-    cgroups::remove(&node.cluster.plan.layout, &node.id())
+    cgroups::remove(&node.cluster.plan.layout, &node.id(), STOP_LIMIT)
 }
 
 /// Replaces this process with a command on the node, and so returns only an error.
