@@ -7,6 +7,8 @@ use dunnage_check::Finding;
 use dunnage_manifest::ObjectId;
 use serde::Serialize;
 
+use crate::Link;
+
 /// What to diagnose.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Focus {
@@ -31,6 +33,11 @@ impl Focus {
 pub struct Diagnosis {
     /// The gravest first.
     pub findings: Vec<Problem>,
+    /// For a focus on one object, the chain of each volume that it has.
+    pub chains: Vec<Vec<Link>>,
+    /// The focus is on an object that the record does not hold.
+    #[serde(skip)]
+    pub is_missing: bool,
     /// What could not be read, and why.
     pub unseen: BTreeMap<String, String>,
 }

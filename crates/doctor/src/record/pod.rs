@@ -163,6 +163,17 @@ impl Pod {
         self.condition("Ready").filter(|ready| ready.holds())?.last_transition_time
     }
 
+    /// When the pod stopped being ready, or else when it was made.
+    pub fn unready_since(&self) -> Option<Timestamp> {
+        let changed = self.condition("Ready").and_then(|ready| ready.last_transition_time);
+        changed.or(self.metadata.creation_timestamp)
+    }
+
+    /// Neither ended nor being deleted.
+    pub fn is_active(&self) -> bool {
+        !self.has_ended() && !self.metadata.is_deleted()
+    }
+
     /// The scheduler's reasons, while it finds no node.
     pub fn unschedulable(&self) -> Option<&Message> {
         let refusal = self.condition("PodScheduled").filter(|scheduled| !scheduled.holds());
@@ -209,10 +220,10 @@ impl PodSpec {
             && self.affinity.node_affinity.required.iter().all(|terms| terms.matches(node))
     }
 
-    /// The first taint that keeps such a pod off the node.
-    pub fn barred_by<'a>(&self, node: &'a Node) -> Option<&'a Taint> {
+    /// The taints that keep such a pod off the node.
+    pub fn barred_by<'a>(&self, node: &'a Node) -> impl Iterator<Item = &'a Taint> {
         let is_tolerated = |taint| self.tolerations.iter().any(|it| it.covers(taint));
-        node.spec.taints.iter().find(|taint| taint.bars() && !is_tolerated(taint))
+        node.spec.taints.iter().filter(move |taint| taint.bars() && !is_tolerated(taint))
     }
 }
 

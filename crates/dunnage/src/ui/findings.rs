@@ -51,6 +51,6 @@ fn group(finding: &Finding) -> Group<'_> {
 }
 
 /// The renderer cleans titles and excerpts, but passes the control characters of a message through.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }

@@ -6,11 +6,13 @@ use dunnage_examine::decode;
 use dunnage_manifest::{Object, quantity};
 use serde_json::json;
 
+use super::remount::await_unmounted;
 use super::{Proved, size};
 use crate::claim::Order;
 use crate::subject::MIB;
 use crate::trial::{Stop, Trial};
 
+const MOUNTS: usize = 3;
 const MOST_GROWTH: u64 = 1024 * MIB;
 
 pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop> {
@@ -23,11 +25,18 @@ pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop
     let patch = json!({ "spec": { "resources": { "requests": { "storage": to } } } });
     trial.run.cluster().merge(Resource::CLAIM, &owned.claim, patch).await?;
 
-    // Many drivers grow the file system only at its next mount.
+    // Many drivers grow the file system only when it is next staged, and we cannot see it unstaged.
     let awaits_mount = |claim: &Claim| claim.condition("FileSystemResizePending").is_some();
-    await_growth(trial, &owned.claim, awaits_mount).await?;
-    let read = trial.read_back(&owned, &written, Some(&written.node)).await?;
+    let mut is_pending = await_growth(trial, &owned.claim, awaits_mount).await?;
+    for _ in 0..MOUNTS {
+        if is_pending {
+            await_unmounted(trial, &owned).await?;
+            trial.read_back(&owned, &written, Some(&written.node)).await?;
+            is_pending = await_growth(trial, &owned.claim, awaits_mount).await?;
+        }
+    }
     await_growth(trial, &owned.claim, |_| false).await?;
+    let read = trial.read_back(&owned, &written, Some(&written.node)).await?;
 
     if size::is_bounded(&written, old) && read.total_bytes <= written.total_bytes {
         let detail = format!("the claim says {to}, but its file system is no larger than before");
@@ -36,16 +45,17 @@ pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop
     Ok(format!("it grew from {from} to {to} and kept its data"))
 }
 
+/// True if the claim has come far enough, but not all the way.
 async fn await_growth(
     trial: Trial<'_>,
     claim: &Object,
     is_far_enough: fn(&Claim) -> bool,
-) -> Result<(), Stop> {
+) -> Result<bool, Stop> {
     let mut wait = trial.wait("the volume to grow", claim.id());
     loop {
         let live: Claim = decode(&*trial.refresh(Resource::CLAIM, claim).await?);
         if !live.is_growing() || is_far_enough(&live) {
-            return Ok(());
+            return Ok(live.is_growing());
         }
         trial.pause(&mut wait, claim).await?;
     }

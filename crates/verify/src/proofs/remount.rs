@@ -7,6 +7,7 @@ use dunnage_doctor::record::Attachment;
 use dunnage_examine::list;
 
 use super::Proved;
+use crate::claim::Owned;
 use crate::run::{RUN_LABEL, TRIAL_LABEL};
 use crate::trial::{Stop, Trial};
 
@@ -14,14 +15,19 @@ use crate::trial::{Stop, Trial};
 const UNSTAGING: Duration = Duration::from_secs(1);
 
 pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop> {
-    let Proved { owned, written, .. } = proved;
+    await_unmounted(trial, &proved.owned).await?;
+    let read = trial.read_back(&proved.owned, &proved.written, None).await?;
+    Ok(format!("the data came back on {} after a time with no pod", read.node))
+}
+
+/// Waits until the trial's pods are gone, and no node has the volume.
+pub async fn await_unmounted(trial: Trial<'_>, owned: &Owned) -> Result<(), Stop> {
     let mut wait = trial.wait("the volume to leave its node", owned.volume.id());
     while is_in_use(trial, &owned.volume.metadata.name).await? {
         trial.pause(&mut wait, &owned.claim).await?;
     }
     tokio::time::sleep(UNSTAGING).await;
-    let read = trial.read_back(owned, written, None).await?;
-    Ok(format!("the data came back on {} after a time with no pod", read.node))
+    Ok(())
 }
 
 async fn is_in_use(trial: Trial<'_>, volume: &str) -> Result<bool, Stop> {

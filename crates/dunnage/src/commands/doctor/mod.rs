@@ -75,8 +75,11 @@ pub fn run(options: Options, flags: &ClusterFlags) -> anyhow::Result<Verdict> {
         saved::write(file, &record)?;
     }
     let diagnosis = dunnage_doctor::diagnose(&record, &focus, options.grace);
+    if let (true, Focus::Object(object)) = (diagnosis.is_missing, &focus) {
+        bail!("there is no {object} that you may see; is it in another namespace?");
+    }
     match options.output.format {
-        Format::Text => ui::print(describe(&diagnosis.findings))?,
+        Format::Text => ui::print(text::describe_all(&diagnosis))?,
         Format::Json => ui::print_json(&diagnosis)?,
     }
     Ok(Verdict::success_if(!diagnosis.has_errors()))

@@ -1,13 +1,47 @@
 //! A diagnosis, for people.
 
 use dunnage_check::Severity;
-use dunnage_doctor::{Certainty, Problem};
+use dunnage_doctor::{Certainty, Diagnosis, Health, Link, Problem};
 use itertools::Itertools;
 
 use crate::ui;
-use crate::ui::style::{ACCENT, BAD, STRONG, WARNING};
+use crate::ui::findings::{printable, tally};
+use crate::ui::style::{ACCENT, BAD, FAINT, GOOD, STRONG, WARNING};
 
 const AFFECTED_NAMED: usize = 3;
+
+/// The chains, the problems, what could not be seen, and the totals.
+pub fn describe_all(diagnosis: &Diagnosis) -> String {
+    let mut parts = diagnosis.chains.iter().map(|chain| draw(chain) + "\n").collect_vec();
+    parts.extend(diagnosis.findings.iter().map(|problem| describe_one(problem) + "\n"));
+    let by_reason = diagnosis.unseen.iter().map(|(what, why)| (why, what)).into_group_map();
+    for (why, what) in by_reason.into_iter().sorted() {
+        let line = format!("{WARNING}not seen{WARNING:#} ({why}): {}", what.iter().join(", "));
+        parts.push(ui::wrap(&line, "  "));
+    }
+    parts.push(tally(diagnosis.findings.iter().map(|problem| &problem.finding)));
+    parts.join("\n")
+}
+
+fn draw(chain: &[Link]) -> String {
+    let line = |(depth, link): (usize, &Link)| {
+        let (style, mark) = match link.health {
+            Health::Good => (GOOD, "✓"),
+            Health::Waiting => (WARNING, "…"),
+            Health::Broken => (BAD, "✗"),
+            Health::Unseen => (FAINT, "?"),
+        };
+        let branch =
+            depth.checked_sub(1).map(|depth| "  ".repeat(depth) + "└ ").unwrap_or_default();
+        let name = printable(format!("{} {}", link.kind, link.name).trim_end());
+        let pointer = if link.health == Health::Broken { "  ← broken here" } else { "" };
+        let state = printable(&link.state);
+        format!(
+            "{branch}{style}{mark}{style:#} {STRONG}{name}{STRONG:#}: {state}{BAD}{pointer}{BAD:#}"
+        )
+    };
+    chain.iter().enumerate().map(line).join("\n")
+}
 
 /// Problems in the manner of `check`'s findings, each followed by an empty line.
 pub fn describe(problems: &[Problem]) -> String {
@@ -49,8 +83,5 @@ fn prose(label: &str, text: &str) -> String {
 }
 
 fn labelled(label: &str, text: &str) -> String {
-    format!(
-        "  {ACCENT}={ACCENT:#} {STRONG}{label}{STRONG:#}: {}",
-        text.replace(char::is_control, "\u{fffd}")
-    )
+    format!("  {ACCENT}={ACCENT:#} {STRONG}{label}{STRONG:#}: {}", printable(text))
 }
