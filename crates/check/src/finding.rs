@@ -18,6 +18,12 @@ pub enum Severity {
     Note,
 }
 
+impl Severity {
+    pub(crate) fn error_if(is_certain: bool) -> Self {
+        if is_certain { Self::Error } else { Self::Warning }
+    }
+}
+
 impl fmt::Display for Severity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

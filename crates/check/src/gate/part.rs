@@ -1,0 +1,85 @@
+//! One file or kustomization, read.
+
+use std::path::Path;
+
+use dunnage_manifest::{Input, Loaded, Object, Problem, ProblemKind, Variables};
+use dunnage_stack::{Stack, read_input};
+
+pub struct Part {
+    pub input: Input,
+    pub loaded: Loaded,
+    /// It was found in a folder, and not named by the user.
+    pub is_walked: bool,
+    /// What it is, if it turned out to be no manifest.
+    pub unchecked: Option<&'static str>,
+}
+
+impl Part {
+    pub fn read(input: Input, is_walked: bool, variables: &Variables) -> Self {
+        let mut part = Self { input, loaded: Loaded::default(), is_walked, unchecked: None };
+        if matches!(&part.input, Input::File(file) if is_in_chart(file)) {
+            return Self { unchecked: Some("Helm template"), ..part };
+        }
+        let loaded = read_input(&part.input, variables);
+        part.unchecked =
+            loaded.problems.iter().find_map(|problem| excuse(problem, &loaded, is_walked));
+        if part.unchecked.is_none() {
+            part.loaded = loaded;
+        }
+        part
+    }
+
+    pub fn unreadable(path: &Path, problem: Problem) -> Self {
+        Self {
+            input: Input::File(path.into()),
+            loaded: problem.into(),
+            is_walked: false,
+            unchecked: None,
+        }
+    }
+
+    /// Whether it says by itself what a cluster gets.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self.input, Input::Kustomization(_))
+            || self.loaded.objects.iter().any(Stack::is_stack)
+    }
+
+    /// Where its relative paths start.
+    pub fn folder(&self) -> &Path {
+        match &self.input {
+            Input::File(file) => file.parent().unwrap_or(Path::new("")),
+            Input::Kustomization(folder) => folder,
+            Input::Stdin => Path::new(""),
+        }
+    }
+
+    pub fn take_stacks(&mut self) -> Vec<Object> {
+        self.loaded.objects.extract_if(.., |object| Stack::is_stack(object)).collect()
+    }
+}
+
+fn is_in_chart(file: &Path) -> bool {
+    let mut folders = file.ancestors().skip(1).filter(|folder| folder.ends_with("templates"));
+    folders.any(|templates| templates.with_file_name("Chart.yaml").is_file())
+}
+
+/// What a file is, if its problem shows that it was never meant to be read as manifests.
+fn excuse(problem: &Problem, loaded: &Loaded, is_walked: bool) -> Option<&'static str> {
+    let location = problem.location.as_ref()?;
+    let (source, text) = (&location.source, location.source.text());
+    let is_action =
+        |line: &str| line.trim_start().starts_with("{{") || line.trim_start().starts_with("{%");
+    let is_template = || {
+        text[source.line_range(location.position().line)].contains("{{")
+            || text.lines().any(is_action)
+    };
+    let is_foreign =
+        || loaded.objects.is_empty() && !(text.contains("apiVersion") && text.contains("kind"));
+    match problem.kind {
+        ProblemKind::Syntax if is_walked && is_template() => Some("template of another tool"),
+        ProblemKind::Syntax | ProblemKind::Variable if is_walked && is_foreign() => {
+            Some("other YAML")
+        }
+        _ => None,
+    }
+}
