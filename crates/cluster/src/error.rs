@@ -94,3 +94,11 @@ fn login_failure(error: &AuthError) -> String {
     };
     redact::text(&reason).into()
 }
+
+/// For a read that is of use but not needed: what we may not see counts as nothing.
+pub async fn unless_forbidden<T: Default>(
+    read: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    read.await.or_else(|error| if error.is_forbidden() { Ok(T::default()) } else { Err(error) })
+}
+

@@ -6,9 +6,9 @@ use dunnage_manifest::{ClusterFacts, Object, ObjectId, Platform};
 use futures::future::try_join_all;
 use itertools::Itertools;
 
-use crate::{Cluster, Discovery, Error, Query, Resource, STACK_LABEL};
+use crate::{Cluster, Discovery, Error, Query, Resource, STACK_LABEL, unless_forbidden};
 
-const DEFAULT_CLASS_ANNOTATIONS: [&str; 2] = [
+pub const DEFAULT_CLASS_ANNOTATIONS: [&str; 2] = [
     "storageclass.kubernetes.io/is-default-class",
     "storageclass.beta.kubernetes.io/is-default-class",
 ];
@@ -137,12 +137,6 @@ impl Cluster {
 
 fn is_foreign(object: &Object, stack: Option<&str>) -> bool {
     stack.is_none() || object.label(STACK_LABEL) != stack
-}
-
-async fn unless_forbidden<T: Default>(
-    read: impl Future<Output = Result<T, Error>>,
-) -> Result<T, Error> {
-    read.await.or_else(|error| if error.is_forbidden() { Ok(T::default()) } else { Err(error) })
 }
 
 fn platform(discovery: &Discovery, nodes: &[Object]) -> Platform {

@@ -16,8 +16,8 @@ mod write;
 
 pub use connect::{Cluster, Target, untrusted_config};
 pub use discovery::Discovery;
-pub use error::Error;
-pub use facts::{Detail, is_default_class};
+pub use error::{Error, unless_forbidden};
+pub use facts::{DEFAULT_CLASS_ANNOTATIONS, Detail, is_default_class};
 pub use read::{Query, secret_value};
 pub use resource::Resource;
 pub use watch::Seen;

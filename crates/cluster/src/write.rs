@@ -54,8 +54,17 @@ impl Cluster {
 
     /// Fails with a conflict if the object's `resourceVersion` is not the live one.
     pub async fn update(&self, resource: &Resource, object: &Object) -> Result<Object, Error> {
+        self.put(resource, object, Mode::Write).await
+    }
+
+    /// What [`Cluster::update`] would store.
+    pub async fn dry_update(&self, resource: &Resource, object: &Object) -> Result<Object, Error> {
+        self.put(resource, object, Mode::DryRun).await
+    }
+
+    async fn put(&self, resource: &Resource, object: &Object, mode: Mode) -> Result<Object, Error> {
         let path = resource.path(object.namespace(), object.name());
-        let path = format!("{path}?{}", options(Mode::Write));
+        let path = format!("{path}?{}", options(mode));
         self.send(with_body(Method::PUT, path, JSON, object)).await
     }
 

@@ -1,0 +1,67 @@
+//! Runs `check` on each side, and answers its questions from the live cluster.
+
+use std::collections::BTreeSet;
+
+use dunnage_check::{Context, Finding, Lookup};
+use dunnage_cluster::{Query, STACK_LABEL, unless_forbidden};
+use dunnage_manifest::{ClusterFacts, Object};
+use dunnage_stack::Side;
+use futures::future::try_join_all;
+
+use super::removal;
+use crate::Error;
+use crate::intake::{Intake, Origin};
+use crate::site::Half;
+
+/// A revision that is installed has passed already, and a finding must never stand in the way of its repair.
+pub(super) async fn findings(intake: &Intake) -> Result<Vec<Finding>, Error> {
+    if intake.origin != Origin::Rendering || !intake.is_unsettled() {
+        return Ok(Vec::new());
+    }
+    let sides: Vec<_> = intake.site.sides().into_iter().map(|side| on(intake, side)).collect();
+    Ok(try_join_all(sides).await?.concat())
+}
+
+async fn on(intake: &Intake, side: Side) -> Result<Vec<Finding>, Error> {
+    let placed = intake.content.addons.iter().flat_map(|addon| &addon.objects);
+    let objects: Vec<&Object> = placed.filter(|it| it.side == side).map(|it| &it.object).collect();
+    let half = intake.site.on(side);
+    let (mut facts, mut asked) = (half.facts.clone(), BTreeSet::new());
+    loop {
+        let context = Context { allow: &intake.allow, ..Context::new(&facts) };
+        let report = dunnage_check::check(objects.clone(), context);
+        let new: Vec<Lookup> = report.lookups.difference(&asked).cloned().collect();
+        if new.is_empty() {
+            return Ok(report.findings);
+        }
+        answer(half, &new, &mut facts).await?;
+        forget_own(&mut facts, &intake.record.stack);
+        asked.extend(new);
+    }
+}
+
+async fn answer(half: &Half, lookups: &[Lookup], facts: &mut ClusterFacts) -> Result<(), Error> {
+    let (everything, mut ids, mut lists) = (Query::default(), Vec::new(), Vec::new());
+    for lookup in lookups {
+        match lookup {
+            Lookup::One(id) => ids.push(id.clone()),
+            Lookup::All { group, kind } => {
+                if let Some(resource) = half.discovery.find(group, kind) {
+                    lists.push(unless_forbidden(half.cluster.list(resource, &everything)));
+                }
+            }
+        }
+    }
+    let ((), lists) =
+        futures::try_join!(half.cluster.look_up(&half.discovery, ids, facts), try_join_all(lists))?;
+    facts.objects.extend(lists.into_iter().flatten().map(|object| (object.id(), object)));
+    Ok(())
+}
+
+/// An object of the stack that `check` had to ask for is not in the new revision, and will be pruned.
+fn forget_own(facts: &mut ClusterFacts, stack: &str) {
+    let pruned = facts.objects.extract_if(.., |_, object| {
+        object.label(STACK_LABEL) == Some(stack) && removal::reason_to_keep(object).is_none()
+    });
+    facts.absent.extend(pruned.map(|(id, _)| id));
+}
