@@ -35,21 +35,29 @@ pub(crate) struct Connection {
     pub has_answered: AtomicBool,
 }
 
-impl Cluster {
-    /// Reads the kubeconfig or, in a pod that has none, the service account. It sends no request.
-    pub async fn connect(target: &Target) -> Result<Self, Error> {
-        let file = target.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from);
+impl Target {
+    /// Reads the kubeconfig or, in a pod that has none, the service account. The name is the context's.
+    pub async fn config(&self) -> Result<(String, Config), Error> {
+        let file = self.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from);
         let (name, mut config) = match file {
-            Ok(file) => from_file(file, target.context.clone()).await?,
+            Ok(file) => from_file(file, self.context.clone()).await?,
             Err(error) => {
-                let may_be_pod = target.kubeconfig.is_none() && target.context.is_none();
+                let may_be_pod = self.kubeconfig.is_none() && self.context.is_none();
                 let own = may_be_pod.then(Config::incluster).and_then(Result::ok);
                 ("in-cluster".to_owned(), own.ok_or_else(|| describe(&error))?)
             }
         };
-        if let Some(namespace) = &target.namespace {
+        if let Some(namespace) = &self.namespace {
             config.default_namespace.clone_from(namespace);
         }
+        Ok((name, config))
+    }
+}
+
+impl Cluster {
+    /// It sends no request.
+    pub async fn connect(target: &Target) -> Result<Self, Error> {
+        let (name, config) = target.config().await?;
         Self::from_config(name, config)
     }
 

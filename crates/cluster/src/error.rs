@@ -101,4 +101,3 @@ pub async fn unless_forbidden<T: Default>(
 ) -> Result<T, Error> {
     read.await.or_else(|error| if error.is_forbidden() { Ok(T::default()) } else { Err(error) })
 }
-

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use dunnage_cluster::Cluster;
+use dunnage_examine::Management;
 use dunnage_stack::spec::Allow;
 use dunnage_stack::{Inputs, Resolved};
+use futures::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
 use crate::intake::{self, Intake};
@@ -21,17 +23,11 @@ const ATTEMPTS: usize = 4;
 pub struct Engine {
     /// The cluster that gets the storage: for a hosted stack, the guest.
     pub cluster: Cluster,
+    /// A hosted stack's record is kept here too, out of the guest's reach.
     pub management: Option<Management>,
     pub observer: Arc<dyn Observer>,
     /// Stops a run at its next wait. Await the run to its end, so that it can clean up.
     pub cancel: CancellationToken,
-}
-
-/// Where a hosted stack's controllers run. Its record is kept there too, out of the guest's reach.
-#[derive(Clone, Debug)]
-pub struct Management {
-    pub cluster: Cluster,
-    pub namespace: String,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +79,8 @@ pub struct Options {
     pub namespace: Option<String>,
     /// Moves each driver that has no `version` to the newest.
     pub upgrade: bool,
+    /// Also proves the classes that have passed at this revision.
+    pub prove_again: bool,
     /// Takes over objects that others own.
     pub adopt: bool,
     /// Findings and refusals to let pass, besides those that the Stack allows.
@@ -99,6 +97,7 @@ impl Default for Options {
             image: None,
             namespace: None,
             upgrade: false,
+            prove_again: false,
             adopt: false,
             allow: Vec::new(),
             name_is_guessed: false,
@@ -118,25 +117,37 @@ impl Engine {
     }
 
     /// What [`Engine::run`] would do, with the volumes that depend on each change. It writes nothing.
-    pub async fn plan(&self, goal: Goal<'_>, options: &Options) -> Result<Outcome, Error> {
-        let intake = self.unless_cancelled(intake::gather(self, goal, options)).await?;
-        let planning = plan::make(&intake, options, plan::Purpose::Showing);
-        let plan = self.unless_cancelled(planning).await?;
-        Ok(plan.outcome(&intake, options))
+    pub fn plan<'a>(
+        &'a self,
+        goal: Goal<'a>,
+        options: &'a Options,
+    ) -> BoxFuture<'a, Result<Outcome, Error>> {
+        Box::pin(async move {
+            let intake = self.unless_cancelled(intake::gather(self, goal, options)).await?;
+            let planning = plan::make(&intake, options, plan::Purpose::Showing);
+            let plan = self.unless_cancelled(planning).await?;
+            Ok(plan.outcome(&intake, options))
+        })
     }
 
     /// A stack that is as it should be gets no write at all.
-    pub async fn run(&self, goal: Goal<'_>, options: &Options) -> Result<Outcome, Error> {
-        let mut lease = Lease::new(self, goal.name(), options.timeout);
-        let mut result = Err(Error::Superseded);
-        for _ in 0..ATTEMPTS {
-            result = Box::pin(self.attempt(goal, options, &mut lease)).await;
-            if !matches!(result, Err(Error::Superseded)) || lease.is_lost() {
-                break;
+    pub fn run<'a>(
+        &'a self,
+        goal: Goal<'a>,
+        options: &'a Options,
+    ) -> BoxFuture<'a, Result<Outcome, Error>> {
+        Box::pin(async move {
+            let mut lease = Lease::new(self, goal.name(), options.timeout);
+            let mut result = Err(Error::Superseded);
+            for _ in 0..ATTEMPTS {
+                result = Box::pin(self.attempt(goal, options, &mut lease)).await;
+                if !matches!(result, Err(Error::Superseded)) || lease.is_lost() {
+                    break;
+                }
             }
-        }
-        lease.release().await;
-        result
+            lease.release().await;
+            result
+        })
     }
 
     pub async fn record(&self, name: &str) -> Result<Option<Record>, Error> {

@@ -6,9 +6,13 @@ use dunnage_manifest::Problems;
 pub enum Error {
     #[error(transparent)]
     Cluster(#[from] dunnage_cluster::Error),
+    #[error("cannot prove the stack: {0}")]
+    Proof(dunnage_verify::Error),
     #[error("the stack cannot be rendered")]
     Input(#[from] Problems),
-    #[error("no stack named `{stack}` is installed on {cluster}; `dunnage status` lists those that are")]
+    #[error(
+        "no stack named `{stack}` is installed on {cluster}; `dunnage status` lists those that are"
+    )]
     NotInstalled { stack: String, cluster: String },
     #[error("{reason}; `dunnage history {stack}` lists the revisions")]
     NoRevision { stack: String, reason: String },
@@ -31,6 +35,15 @@ impl Error {
             Self::Cluster(error) => error.is_transient(),
             Self::Busy { .. } | Self::Superseded | Self::Cancelled => true,
             _ => false,
+        }
+    }
+}
+
+impl From<dunnage_verify::Error> for Error {
+    fn from(error: dunnage_verify::Error) -> Self {
+        match error {
+            dunnage_verify::Error::Cluster(error) => Self::Cluster(error),
+            other => Self::Proof(other),
         }
     }
 }

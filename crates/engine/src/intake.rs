@@ -1,5 +1,7 @@
 //! From a goal to the objects that are wanted: facts, the record, and rendering or a stored revision.
 
+use std::collections::BTreeMap;
+
 use dunnage_cluster::{Cluster, Detail, Query, Resource, STACK_LABEL};
 use dunnage_manifest::{Object, Problem, Problems};
 use dunnage_stack::spec::Allow;
@@ -40,6 +42,12 @@ impl Intake {
         self.record.current().map_or(0, |revision| revision.number)
     }
 
+    /// Each catalog driver's version at the record's last revision, by add-on.
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        let addons = self.record.current().into_iter().flat_map(|it| it.addons.clone());
+        addons.filter_map(|addon| Some((addon.name, addon.version?))).collect()
+    }
+
     /// No earlier run has got this revision as far as it was asked to.
     pub fn is_unsettled(&self) -> bool {
         self.record.current().is_some_and(|revision| !revision.is_good())
@@ -50,12 +58,14 @@ impl Intake {
         self.record.history.iter().rev().skip(1).any(Revision::is_good)
     }
 
-    fn render(&mut self, stack: &Resolved, inputs: &Inputs, options: &Options) -> Result<(), Error> {
-        let guest = &mut self.site.guest;
-        // A driver that failed to move on is still at the version that was asked for last.
-        let installed = self.record.current().into_iter().flat_map(|it| it.addons.clone());
-        guest.facts.installed_versions =
-            installed.filter_map(|addon| Some((addon.name, addon.version?))).collect();
+    fn render(
+        &mut self,
+        stack: &Resolved,
+        inputs: &Inputs,
+        options: &Options,
+    ) -> Result<(), Error> {
+        self.site.guest.facts.installed_versions = self.versions();
+        let guest = &self.site.guest;
         let rendered = stack.render(Context {
             image: options.image.as_deref(),
             namespace: Some(options.namespace.as_deref().unwrap_or(guest.cluster.namespace())),
@@ -93,8 +103,9 @@ impl Intake {
             (None, _) => (self.record.rollback_target())
                 .ok_or_else(|| unknown("no earlier revision was installed".to_owned()))?,
         };
+        let (digest, cause) = (target.digest.clone(), Cause::RollbackTo(target.number));
         self.content = self.store.load_content(target).await?;
-        self.aim_at(target.digest.clone(), Cause::RollbackTo(target.number));
+        self.aim_at(digest, cause);
         Ok(())
     }
 
@@ -147,7 +158,9 @@ pub(crate) async fn gather(
             intake.origin = Origin::Rendering;
             intake.render(stack, inputs, options)?;
         }
-        Goal::Repair { .. } => intake.content = intake.store.load_content(intake.current()?).await?,
+        Goal::Repair { .. } => {
+            intake.content = intake.store.load_content(intake.current()?).await?
+        }
         Goal::Rollback { revision, .. } => intake.roll_back(revision).await?,
         Goal::Uninstall { .. } => {
             intake.origin = Origin::Uninstall;
@@ -155,7 +168,8 @@ pub(crate) async fn gather(
         }
     }
     let placed = intake.content.addons.iter().flat_map(|addon| &addon.objects);
-    let mut sides = placed.map(|it| it.side).chain(intake.record.inventory.iter().map(|it| it.side));
+    let mut sides =
+        placed.map(|it| it.side).chain(intake.record.inventory.iter().map(|it| it.side));
     let is_hosted = intake.record.guest.is_some() || sides.any(|side| side == Side::Management);
     if is_hosted && engine.management.is_none() {
         return Err(Error::NoManagement(name.to_owned()));

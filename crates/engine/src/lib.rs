@@ -21,7 +21,8 @@ mod run;
 mod site;
 mod status;
 
-pub use engine::{Engine, Goal, Management, Options, Until};
+pub use dunnage_examine::Management;
+pub use engine::{Engine, Goal, Options, Until};
 pub use error::Error;
 pub use observer::{Event, Observer};
 pub use outcome::{

@@ -9,14 +9,30 @@ pub enum Event<'a> {
     /// The findings, refusals and changes are known, and nothing has been written.
     Planned(&'a Outcome),
     /// Another run holds the stack's lease.
-    Blocked { holder: &'a str },
-    Writing { objects: usize },
-    Written { objects: usize },
-    Waiting { object: &'a ObjectId, reason: &'a str },
+    Blocked {
+        holder: &'a str,
+    },
+    Writing {
+        objects: usize,
+    },
+    Written {
+        objects: usize,
+    },
+    Waiting {
+        object: &'a ObjectId,
+        reason: &'a str,
+    },
     /// An object that was waited for is ready.
-    Ready { object: &'a ObjectId },
-    Removing { objects: usize },
-    Removed { objects: usize },
+    Ready {
+        object: &'a ObjectId,
+    },
+    Proving(dunnage_verify::Progress),
+    Removing {
+        objects: usize,
+    },
+    Removed {
+        objects: usize,
+    },
 }
 
 pub trait Observer: Send + Sync {

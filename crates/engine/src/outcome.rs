@@ -1,6 +1,6 @@
 //! What a run did, or would do, as data. None of it holds a Secret's values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use dunnage_check::Finding;
@@ -19,6 +19,8 @@ pub struct Outcome {
     pub changed: bool,
     /// None when nothing is installed.
     pub revision: Option<u32>,
+    /// The version of each catalog driver, by add-on.
+    pub versions: BTreeMap<String, String>,
     /// The findings of `check`, and the plan's refusals.
     pub findings: Vec<Finding>,
     pub changes: Vec<Change>,
@@ -26,6 +28,10 @@ pub struct Outcome {
     pub unchanged: usize,
     pub failures: Vec<Failure>,
     pub proof: Proof,
+    /// The proofs that this run made.
+    pub proofs: Option<dunnage_verify::Report>,
+    /// Why a wait or a proof failed.
+    pub diagnosis: Vec<dunnage_doctor::Problem>,
     pub notes: Vec<String>,
     /// The objects that the stack owns.
     #[serde(skip)]
@@ -42,8 +48,11 @@ impl Outcome {
         match self.ending {
             Ending::Succeeded => None,
             Ending::Declined => Some("the plan was declined".to_owned()),
-            Ending::Refused => self.findings.iter().find(|it| it.is_error()).map(Finding::to_string),
-            _ => self.failures.first().map(Failure::to_string),
+            Ending::Refused => {
+                self.findings.iter().find(|it| it.is_error()).map(Finding::to_string)
+            }
+            _ => (self.diagnosis.first().map(ToString::to_string))
+                .or_else(|| self.failures.first().map(Failure::to_string)),
         }
     }
 }
@@ -94,7 +103,7 @@ pub struct Change {
     pub dependents: Dependents,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Action {
     Create,
@@ -165,7 +174,8 @@ impl fmt::Display for Dependents {
         let kinds = self.by_kind().into_iter().filter(|(_, names)| !names.is_empty());
         for (index, (kind, names)) in kinds.enumerate() {
             let named: Vec<&str> = names.iter().take(Self::NAMED).map(String::as_str).collect();
-            let (separator, plural) = (["", "; "][index.min(1)], ["s", ""][usize::from(names.len() == 1)]);
+            let (separator, plural) =
+                (["", "; "][index.min(1)], ["s", ""][usize::from(names.len() == 1)]);
             write!(f, "{separator}{kind}{plural} {}", named.join(", "))?;
             if names.len() > named.len() {
                 write!(f, " and {} more", names.len() - named.len())?;

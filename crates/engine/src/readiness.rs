@@ -91,7 +91,8 @@ fn deployment(object: &Object) -> Readiness {
 
 fn daemon_set(object: &Object) -> Readiness {
     let wanted = count(object, "desiredNumberScheduled");
-    let updated = if updates_itself(object) { count(object, "updatedNumberScheduled") } else { wanted };
+    let updated =
+        if updates_itself(object) { count(object, "updatedNumberScheduled") } else { wanted };
     pods(wanted, updated, count(object, "numberAvailable"))
 }
 
@@ -129,7 +130,9 @@ fn cluster_operator(object: &Object, versions: Versions<'_>) -> Readiness {
         reported.named(wanted["name"].text()).is_none_or(|it| it["version"] != wanted["version"])
     });
     match behind {
-        Some(it) => Waiting(format!("{} is not at {} yet", it["name"].text(), it["version"].text())),
+        Some(it) => {
+            Waiting(format!("{} is not at {} yet", it["name"].text(), it["version"].text()))
+        }
         None => needs(object, "Degraded", "False"),
     }
 }

@@ -32,7 +32,9 @@ impl Site {
     }
 
     pub fn sides(&self) -> Vec<Side> {
-        std::iter::once(Side::Guest).chain(self.management.as_ref().map(|_| Side::Management)).collect()
+        std::iter::once(Side::Guest)
+            .chain(self.management.as_ref().map(|_| Side::Management))
+            .collect()
     }
 
     /// The object's kind, at the version that its cluster prefers.
@@ -41,7 +43,10 @@ impl Site {
     }
 
     /// Those of the objects that exist, read side by side.
-    pub async fn read(&self, wanted: Vec<(&Key, &Resource)>) -> Result<HashMap<Key, Object>, Error> {
+    pub async fn read(
+        &self,
+        wanted: Vec<(&Key, &Resource)>,
+    ) -> Result<HashMap<Key, Object>, Error> {
         let mut groups: HashMap<_, BTreeSet<&str>> = HashMap::new();
         for ((side, id), resource) in wanted {
             groups.entry((*side, resource, id.namespace.as_deref())).or_default().insert(&id.name);

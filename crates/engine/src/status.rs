@@ -78,7 +78,8 @@ impl Engine {
         let outcome = plan.outcome(&intake, &options);
         // A refusal is about an object that has drifted too far to be put back.
         let refusals = outcome.findings.iter().filter(|finding| finding.is_error());
-        not_ready.extend(refusals.filter_map(|it| Some(Failure::new(it.object.as_ref()?, &it.message))));
+        not_ready
+            .extend(refusals.filter_map(|it| Some(Failure::new(it.object.as_ref()?, &it.message))));
         Ok(Status {
             stack: outcome.stack,
             cluster: outcome.cluster,

@@ -149,8 +149,12 @@ fn mistaken_input(intake: &Intake, steps: &[Step], options: &Options) -> Option<
         || !inventory.iter().any(|entry| is_telling(&entry.id));
     (options.name_is_guessed && !is_related).then(|| {
         Refusal::UnrelatedStack.finding(
-            format!("a stack named `{name}` is installed, and has nothing in common with these objects"),
-            format!("give these a name of their own with `--name`, or replace it with `--name {name}`"),
+            format!(
+                "a stack named `{name}` is installed, and has nothing in common with these objects"
+            ),
+            format!(
+                "give these a name of their own with `--name`, or replace it with `--name {name}`"
+            ),
         )
     })
 }

@@ -61,12 +61,15 @@ impl Owner {
             Some(manager) if manager.starts_with("kubectl") => Self::Tool("kubectl".into()),
             manager => Self::Tool(manager.unwrap_or("an unknown tool").into()),
         };
-        Self::reconciler(object).or_else(|| helm_release(object).map(Self::Helm)).unwrap_or_else(tool)
+        Self::reconciler(object)
+            .or_else(|| helm_release(object).map(Self::Helm))
+            .unwrap_or_else(tool)
     }
 
     fn reconciler(object: &Object) -> Option<Self> {
         let flux = |group: &str| {
-            let label = |key| Some(object.label(&format!("{group}.toolkit.fluxcd.io/{key}"))?.into());
+            let label =
+                |key| Some(object.label(&format!("{group}.toolkit.fluxcd.io/{key}"))?.into());
             Some(Named { namespace: label("namespace")?, name: label("name")? })
         };
         let is_managed_by = |name| managers::names(object).any(|manager| manager.starts_with(name));
@@ -89,7 +92,8 @@ impl Owner {
             is_aks.then_some(Self::Aks),
             is_openshift.then_some(Self::OpenShift),
             object.annotation("objectset.rio.cattle.io/owner-name").map(|it| Self::K3s(it.into())),
-            controller.map(|it| Self::Controller(format!("{} {}", it["kind"].text(), it["name"].text()))),
+            controller
+                .map(|it| Self::Controller(format!("{} {}", it["kind"].text(), it["name"].text()))),
         ]
         .into_iter()
         .flatten()

@@ -65,7 +65,9 @@ impl Stage<'_> {
         };
         match result {
             // The objection may be to the old CRD, or come from a webhook that this run would mend.
-            Err(Error::Rejected { .. } | Error::Forbidden { .. }) if self.lacks_something(step) => Ok(None),
+            Err(Error::Rejected { .. } | Error::Forbidden { .. }) if self.lacks_something(step) => {
+                Ok(None)
+            }
             Err(Error::Rejected { code: 409 | 500.., .. }) => Ok(None),
             result => result,
         }
@@ -87,7 +89,8 @@ impl Stage<'_> {
     fn lacks_something(&self, step: &Step) -> bool {
         let (id, role) = (step.id(), &step.object["roleRef"]);
         let namespace = id.namespace.as_deref().filter(|_| role["kind"].text() == "Role");
-        let role = (step.side(), ObjectId::new(RBAC, role["kind"].text(), namespace, role["name"].text()));
+        let role =
+            (step.side(), ObjectId::new(RBAC, role["kind"].text(), namespace, role["name"].text()));
         self.redefined.contains(&(step.side(), &id.group, &id.kind))
             || self.coming.contains(&role)
             || (Resource::POD.holds(id) && step.intent == Intent::Create)
@@ -98,7 +101,9 @@ impl Stage<'_> {
         let mut object = step.object.clone();
         object.set_namespace(crate::record::NAMESPACE);
         match cluster.create(&step.resource, &object, Mode::DryRun).await {
-            Err(Error::Rejected { code: code @ (400 | 422), message }) if !message.contains("denied") => {
+            Err(Error::Rejected { code: code @ (400 | 422), message })
+                if !message.contains("denied") =>
+            {
                 Err(Error::Rejected { code, message })
             }
             _ => Ok(None),
@@ -124,7 +129,9 @@ async fn replacement(cluster: &Cluster, step: &Step) -> Rehearsal {
         cluster.create(&step.resource, &renamed, Mode::DryRun),
     );
     match verdict {
-        Err(Error::Rejected { code: 500.., message }) => Err(Error::Rejected { code: 422, message }),
+        Err(Error::Rejected { code: 500.., message }) => {
+            Err(Error::Rejected { code: 422, message })
+        }
         Err(error) if !error.is_conflict() => Err(error),
         _ => Ok(Some(defaulted.unwrap_or_else(|_| step.object.clone()))),
     }

@@ -111,7 +111,9 @@ impl Store {
     pub async fn load_content(&self, revision: &Revision) -> Result<Content, Error> {
         let number = revision.number;
         let missing = || {
-            self.problem(format!("the objects of revision {number} are missing; apply the stack again"))
+            self.problem(format!(
+                "the objects of revision {number} are missing; apply the stack again"
+            ))
         };
         let (mut packed, mut index, mut parts) = (Vec::new(), 0, 1);
         while index < parts {
@@ -133,7 +135,9 @@ impl Store {
             let mut secret = self.secret(&format!(".{digest}.{index}"), PART, bytes);
             secret.set_label(DIGEST_LABEL, digest);
             secret.set_annotation(PARTS_ANNOTATION, &parts);
-            writes.push(async move { self.cluster.apply(Resource::SECRET, &secret, Mode::Write).await });
+            writes.push(
+                async move { self.cluster.apply(Resource::SECRET, &secret, Mode::Write).await },
+            );
         }
         try_join_all(writes).await?;
         Ok(())
@@ -180,7 +184,8 @@ impl Store {
             .metadata_only();
         let mut secrets = self.cluster.list(Resource::SECRET, &ours).await?;
         secrets.retain(|secret| !is_kept(secret));
-        let delete = |secret| self.cluster.delete(Resource::SECRET, secret, Propagation::Background);
+        let delete =
+            |secret| self.cluster.delete(Resource::SECRET, secret, Propagation::Background);
         let deletions: Vec<_> = secrets.iter().map(delete).collect();
         try_join_all(deletions).await?;
         Ok(())
@@ -206,8 +211,9 @@ fn without_secret_values(mut content: Content) -> Content {
     let placed = content.addons.iter_mut().flat_map(|addon| &mut addon.objects);
     for object in placed.map(|placed| &mut placed.object).filter(|it| it.is("", "Secret")) {
         let metadata = json!({ "name": object.name(), "namespace": object.namespace() });
-        *object =
-            Object::from_json(json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata }));
+        *object = Object::from_json(
+            json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata }),
+        );
     }
     content
 }

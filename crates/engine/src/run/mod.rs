@@ -1,5 +1,6 @@
 //! Carrying a plan out.
 
+mod prove;
 mod prune;
 mod stages;
 pub(crate) mod stuck;
@@ -53,7 +54,12 @@ impl<'a> Run<'a> {
     }
 
     async fn install(&mut self) -> Result<(), Error> {
-        self.write_all().await?;
+        let witnesses = self.write_witnesses().await;
+        let written = self.write_all().await;
+        self.remount(witnesses, written.is_ok()).await;
+        written?;
+        self.prove().await?;
+        self.diagnose().await;
         if self.is_going_well() {
             self.prune().await?;
         }
@@ -147,7 +153,8 @@ impl<'a> Run<'a> {
         });
         if !is_current {
             self.lease.hold().await?;
-            self.stored = Some(self.intake.store.save(self.record.clone(), self.stored.as_ref()).await?);
+            self.stored =
+                Some(self.intake.store.save(self.record.clone(), self.stored.as_ref()).await?);
         }
         Ok(())
     }

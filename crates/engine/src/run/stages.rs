@@ -49,13 +49,18 @@ pub(super) fn arrange<'a>(addons: &[RenderedAddon], steps: &'a mut [Step]) -> Ve
         let (side, id) = step.key.clone();
         let namespace = id.namespace.map(|namespace| Definition::Namespace(side, namespace));
         for needed in namespace.into_iter().chain([Definition::Kind(side, id.group, id.kind)]) {
-            first_needed.entry(needed).and_modify(|it| *it = position(step).min(*it)).or_insert(position(step));
+            first_needed
+                .entry(needed)
+                .and_modify(|it| *it = position(step).min(*it))
+                .or_insert(position(step));
         }
     }
     let mut stages: BTreeMap<Position, Stage<'a>> = BTreeMap::new();
     for step in steps {
         match provided_by(step).and_then(|definition| first_needed.get(&definition)) {
-            Some(needed) => stages.entry(position(step).min(*needed)).or_default().definitions.push(step),
+            Some(needed) => {
+                stages.entry(position(step).min(*needed)).or_default().definitions.push(step)
+            }
             None => stages.entry(position(step)).or_default().add(step),
         }
     }
@@ -93,7 +98,7 @@ pub(super) fn phases<'a>(batch: &'a mut Batch<'_>) -> Vec<Batch<'a>> {
 
 /// Each add-on comes after those that it depends on.
 fn levels(addons: &[RenderedAddon]) -> HashMap<&str, usize> {
-    let mut levels = HashMap::new();
+    let mut levels: HashMap<&str, usize> = HashMap::new();
     for addon in addons {
         let after = addon.depends_on.iter().filter_map(|name| levels.get(name.as_str())).max();
         levels.insert(addon.name.as_str(), after.map_or(0, |level| level + 1));
@@ -106,5 +111,9 @@ fn provided_by(step: &Step) -> Option<Definition> {
         return Some(Definition::Namespace(step.side(), step.id().name.clone()));
     }
     let spec = Some(&step.object["spec"]).filter(|_| step.object.is_crd())?;
-    Some(Definition::Kind(step.side(), spec["group"].text().into(), spec["names"]["kind"].text().into()))
+    Some(Definition::Kind(
+        step.side(),
+        spec["group"].text().into(),
+        spec["names"]["kind"].text().into(),
+    ))
 }

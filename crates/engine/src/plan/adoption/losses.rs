@@ -60,10 +60,13 @@ fn downgrade(old: &Node, new: &Node) -> Option<String> {
 fn dropped_arguments(old: &Node, new: &Node) -> Option<String> {
     let kept = flags(new);
     let is_dropped = |name: &str, value: &str| match kept.get(name) {
-        Some(now) => *now != value && !now.contains("$(") && !value.contains("$("),
+        _ if value.contains("$(") => false,
+        Some(now) => *now != value && !now.contains("$("),
         None => true,
     };
-    let dropped = flags(old).into_iter().filter(|(name, value)| !is_wiring(name) && is_dropped(name, value));
+    let dropped =
+        flags(old).into_iter().filter(|(name, value)| !is_wiring(name) && is_dropped(name, value));
     let dropped: Vec<String> = dropped.map(|(name, value)| format!("--{name}={value}")).collect();
-    (!dropped.is_empty()).then(|| format!("drop {} from container {}", dropped.join(" "), old["name"].text()))
+    (!dropped.is_empty())
+        .then(|| format!("drop {} from container {}", dropped.join(" "), old["name"].text()))
 }
