@@ -26,8 +26,12 @@ pub struct ClusterFlags {
 
 impl ClusterFlags {
     pub async fn connect(&self) -> Result<Cluster, dunnage_cluster::Error> {
+        Cluster::connect(&self.target()).await
+    }
+
+    pub fn target(&self) -> Target {
         let Self { kubeconfig, context, namespace } = self.clone();
-        Cluster::connect(&Target { kubeconfig, context, namespace }).await
+        Target { kubeconfig, context, namespace }
     }
 }
 

@@ -11,6 +11,7 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::apply::PlanFlags;
+use super::operator;
 use crate::flags::{ClusterFlags, Format, FormatFlag, StackFlags};
 use crate::ui::style::{ACCENT, BAD, FAINT, GOOD, WARNING};
 use crate::{Verdict, runtime, ui};
@@ -36,6 +37,9 @@ pub struct Options {
 
 pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let (given, variables) = options.stack.read()?;
+    if operator::is_fleet(&given, options.plan.is_given())? {
+        return operator::diff(&given, &variables, cluster, options.output.format);
+    }
     let stack = given.stack.resolve(&variables)?;
     let plan = runtime::block_on(async {
         let prepared = options.plan.prepare(given, stack, cluster, Duration::ZERO).await?;

@@ -1,19 +1,19 @@
 //! `dunnage status`
 
-use std::collections::BTreeMap;
-
 use clap::Args;
 use dunnage_engine::{Installed, Record, Status, installed};
 use itertools::Itertools;
+use serde_json::json;
 
 use super::apply::GuestFlag;
-use super::diff;
+use super::{diff, operator};
 use crate::flags::{ClusterFlags, Format, FormatFlag};
 use crate::ui::style::{BAD, GOOD, STRONG};
 use crate::{Verdict, runtime, ui};
 
 /// List the installed stacks, or show whether one is ready and as it was applied
 ///
+/// A Stack that the operator keeps in the namespace is shown with all its clusters.
 /// With a name, the exit status is 1 if that stack has failed, is not ready or has drifted.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  dunnage status\n  dunnage status storage")]
@@ -29,6 +29,9 @@ pub struct Options {
 pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let format = options.output.format;
     let Some(name) = &options.name else { return list(cluster, format) };
+    if let Some(fleet) = operator::fleets(Some(name), cluster)?.first() {
+        return fleet.show(format);
+    }
     let status = runtime::block_on(async {
         Ok(options.guest.by_name(name, cluster).await?.status(name).await?)
     })?;
@@ -42,14 +45,19 @@ pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> 
 fn list(cluster: &ClusterFlags, format: Format) -> anyhow::Result<Verdict> {
     let stacks =
         runtime::block_on(async { Ok(installed(&cluster.connect().await?, None).await?) })?;
+    let fleets = operator::fleets(None, cluster)?;
     let header = ["STACK", "REVISION", "STATE", "UPDATED", "ADD-ONS"];
     match format {
         Format::Json => {
             let records: Vec<&Record> = stacks.iter().map(|stack| &stack.record).collect();
-            ui::print_json(&BTreeMap::from([("stacks", records)]))?;
+            ui::print_json(&json!({ "stacks": records, "fleets": fleets }))?;
         }
+        Format::Text if stacks.is_empty() && !fleets.is_empty() => {}
         Format::Text if stacks.is_empty() => ui::print("No stack is installed.")?,
         Format::Text => ui::print(ui::table(header, stacks.iter().filter_map(row)))?,
+    }
+    for fleet in fleets.iter().filter(|_| format == Format::Text) {
+        ui::print(format_args!("\n{}", fleet.describe()))?;
     }
     Ok(Verdict::Success)
 }

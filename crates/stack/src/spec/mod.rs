@@ -61,6 +61,12 @@ pub struct StackSpec {
     /// The order in which a change reaches those clusters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rollout: Option<Rollout>,
+    /// A ServiceAccount of the Stack's namespace, as which the operator acts on its own cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub service_account_name: Option<String>,
+    /// What the operator does when the Stack is deleted or a cluster stops matching. Defaults to `Keep`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deletion_policy: Option<DeletionPolicy>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

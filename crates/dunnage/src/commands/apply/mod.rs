@@ -13,6 +13,7 @@ use dunnage_stack::spec::Allow;
 use dunnage_stack::{Given, Resolved};
 pub(super) use report::carry_out;
 
+use super::operator;
 use crate::flags::{ClusterFlags, FormatFlag, StackFlags, default_image};
 use crate::{Verdict, runtime};
 
@@ -75,6 +76,9 @@ pub(super) struct Prepared {
 
 pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let (given, variables) = options.stack.read()?;
+    if operator::is_fleet(&given, options.plan.is_given() || options.no_verify)? {
+        return operator::apply(&given, &variables, cluster, &options.run);
+    }
     install(given, &variables, &options.plan, &options.run, options.no_verify, cluster)
 }
 
@@ -99,6 +103,10 @@ pub(super) fn install(
 }
 
 impl PlanFlags {
+    pub fn is_given(&self) -> bool {
+        self.upgrade || self.adopt || !self.allow.is_empty()
+    }
+
     /// `patience` is how long to wait for a hosted stack's guest to come up.
     pub async fn prepare(
         &self,
