@@ -64,7 +64,7 @@ install:
     mounts:
       - {host: <kubeletDir>/pods, bidirectional: true}
   classDefaults:
-    parameters: {when: server, server: <server>, share: <share>}
+    parameters: {server: <server>, share: <share>}
     mountOptions: [nfsvers=4.1]
     bindsAtOnce: true
     allowVolumeExpansion: true
