@@ -2,7 +2,9 @@ apiVersion: dunnage.dev/v1alpha1
 kind: Driver
 name: aws-efs
 summary: Shared volumes, as access points of an Amazon EFS file system
-proof: Not yet run.
+proof: >-
+  Started, by hand, without AWS and with a stand-in for the mount watchdog. Upstream's program became ready and
+  registered with the kubelet. Nothing was mounted.
 provisioner: efs.csi.aws.com
 namespace: kube-system
 image: public.ecr.aws/efs-csi-driver/amazon/aws-efs-csi-driver

@@ -3,7 +3,9 @@ kind: Driver
 name: azure-disk
 summary: Azure managed disks, on Linux nodes
 about: AKS installs and manages this driver itself. Azure encrypts every managed disk.
-proof: Not yet run.
+proof: >-
+  Started, by hand, without Azure or a SCSI bus, and with node facts taken from labels. A service principal was
+  merged, and upstream's program became ready and registered with the kubelet. Nothing was mounted.
 provisioner: disk.csi.azure.com
 namespace: kube-system
 image: mcr.microsoft.com/oss/v2/kubernetes-csi/azuredisk-csi

@@ -3,7 +3,8 @@ kind: Driver
 name: local-path
 summary: A folder on the node for each volume, by Rancher's provisioner
 about: Sizes are not enforced, and volumes can neither grow nor be snapshotted. `local` does all three.
-proof: Not yet run.
+proof: >-
+  Mounted. Upstream's program passed `verify` under these manifests, by hand, and was refused no request.
 provisioner: rancher.io/local-path
 namespace: local-path-storage
 image: docker.io/rancher/local-path-provisioner

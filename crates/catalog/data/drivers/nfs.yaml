@@ -2,7 +2,8 @@ apiVersion: dunnage.dev/v1alpha1
 kind: Driver
 name: nfs
 summary: Shared volumes, as folders of an NFS server that you already have
-proof: Not yet run.
+proof: >-
+  Started, by hand. Upstream's program and sidecars became ready and registered with the kubelet. Nothing was mounted.
 provisioner: nfs.csi.k8s.io
 namespace: csi-nfs
 image: registry.k8s.io/sig-storage/nfsplugin

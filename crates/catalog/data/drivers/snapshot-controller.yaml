@@ -3,7 +3,9 @@ kind: Driver
 name: snapshot-controller
 summary: The snapshot API and its one controller, shared by every driver
 about: A driver with the snapshotter sidecar brings it along, unless the cluster has its own. List it to give `local` snapshots.
-proof: Not yet run.
+proof: >-
+  Run, by hand. Upstream's program took and restored a snapshot of the host-path driver through these CRDs, and was
+  refused no request. Group snapshots were only accepted by the API server.
 namespace: snapshot-controller
 image: registry.k8s.io/sig-storage/snapshot-controller
 versions:

@@ -100,24 +100,18 @@ fn prepare<'a, 'j: 'a>(
     addon: &'a Addon,
     entry: &'a Node,
 ) -> Option<Context<'a>> {
-    let description = match addon.driver_file() {
-        Some(file) => job
-            .context
-            .inputs
-            .file(file)
-            .map_err(Problems::from)
-            .and_then(|source| Ok(Description::Users(Box::new(Driver::parse(&source)?)))),
-        None => {
-            Driver::find(addon.driver.as_deref()?).map(Description::BuiltIn).map_err(Problems::from)
-        }
+    let prepared = describe(job, addon).and_then(|driver| Context::new(job, addon, entry, driver));
+    let report = |problems: Problems| {
+        problems.0.into_iter().for_each(|problem| job.report(problem, &entry["driver"]));
     };
-    match description.and_then(|driver| Context::new(job, addon, entry, driver)) {
-        Ok(context) => return Some(context),
-        Err(problems) => {
-            problems.0.into_iter().for_each(|problem| job.report(problem, &entry["driver"]))
-        }
-    }
-    None
+    prepared.map_err(report).ok()
+}
+
+fn describe(job: &Job, addon: &Addon) -> Result<Description, Problems> {
+    Ok(match addon.driver_file() {
+        Some(file) => Description::Users(Box::new(Driver::parse(&job.context.inputs.file(file)?)?)),
+        None => Description::BuiltIn(Driver::find(addon.driver.as_deref().unwrap_or_default())?),
+    })
 }
 
 /// Two snapshot controllers would race. One that has our name is rendered, for `apply` to adopt or refuse.
