@@ -82,9 +82,9 @@ fn restarts_keep_objects_and_disks_but_not_mounts_or_loop_devices() {
     let node = cluster.node("node-a");
     node.sh("cd /var/lib; mkdir mounted; mkfs.ext4 -q volume 16M; mount -o loop volume mounted
              echo kept >mounted/file; sync mounted/file
-             truncate -s 1M raw; losetup --find raw; rm raw")
+             truncate -s 1M raw; losetup --find $(losetup --find --show raw); rm raw")
         .ok();
-    assert_eq!(node.loop_devices().len(), 2);
+    assert_eq!(node.loop_devices().len(), 3);
 
     node.restart();
     assert_eq!(node.loop_devices(), [""; 0]);

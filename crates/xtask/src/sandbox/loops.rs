@@ -1,8 +1,8 @@
 //! Loop devices. They belong to the whole machine, so ours are told by what backs them: a file
-//! of ours, or any file, even a deleted one, in a file system on a device of ours.
+//! of ours, a device of ours, or any file, even a deleted one, in a file system on one.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
@@ -30,6 +30,9 @@ struct Device {
     backing_device: Option<String>,
     #[serde(rename = "back-ino")]
     backing_inode: Option<u64>,
+    /// Its file in /dev. The kubelet attaches a device of its own to that of a raw block volume.
+    #[serde(skip)]
+    node: Option<FileId>,
 }
 
 /// The devices that rest on files under `dir`. Each comes after the device that holds its file.
@@ -43,16 +46,23 @@ pub fn under(dir: &Path) -> Result<Vec<String>> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    Ok(resting_on(&files_under(dir), serde_json::from_str::<Listing>(&text)?.loopdevices))
+    let mut devices = serde_json::from_str::<Listing>(&text)?.loopdevices;
+    for device in &mut devices {
+        device.node = std::fs::metadata(&device.name).ok().map(file_id);
+    }
+    Ok(resting_on(files_under(dir), devices))
 }
 
 fn files_under(dir: &Path) -> HashSet<FileId> {
     let entries = walkdir::WalkDir::new(dir).same_file_system(true).into_iter();
-    let files = entries.filter_map(|entry| entry.ok()?.metadata().ok());
-    files.map(|file| (format!("{}:{}", major(file.dev()), minor(file.dev())), file.ino())).collect()
+    entries.filter_map(|entry| entry.ok()?.metadata().ok()).map(file_id).collect()
 }
 
-fn resting_on(files: &HashSet<FileId>, mut others: Vec<Device>) -> Vec<String> {
+fn file_id(file: Metadata) -> FileId {
+    (format!("{}:{}", major(file.dev()), minor(file.dev())), file.ino())
+}
+
+fn resting_on(mut files: HashSet<FileId>, mut others: Vec<Device>) -> Vec<String> {
     let number = |padded: &Option<String>| Some(padded.as_ref()?.trim().to_owned());
     let mut numbers = HashSet::new();
     let mut ours = Vec::new();
@@ -62,6 +72,7 @@ fn resting_on(files: &HashSet<FileId>, mut others: Vec<Device>) -> Vec<String> {
     }) {
         let device = others.remove(index);
         numbers.extend(number(&device.number));
+        files.extend(device.node);
         ours.push(device.name);
     }
     ours
@@ -131,6 +142,7 @@ mod tests {
             number: Some(format!("  7:{minor}  ")),
             backing_device: Some(format!(" {backing_device} ")),
             backing_inode: Some(backing_inode),
+            node: Some(("0:9".to_owned(), 100 + u64::from(minor))),
         }
     }
 
@@ -143,7 +155,12 @@ mod tests {
             device(3, "254:0", 40),
             device(4, "254:0", 41),
             device(5, "7:4", 40),
+            device(6, "0:9", 101),
+            device(7, "0:9", 105),
         ];
-        assert_eq!(resting_on(&disk, devices), ["/dev/loop3", "/dev/loop2", "/dev/loop1"]);
+        assert_eq!(
+            resting_on(disk, devices),
+            ["/dev/loop3", "/dev/loop2", "/dev/loop1", "/dev/loop6"]
+        );
     }
 }
