@@ -58,6 +58,8 @@ parameters:
   outpostArn: {about: The Outpost to create volumes on.}
   tagSpecification*: {about: "A tag, as `key=value`."}
   csi.storage.k8s.io/fstype: {choices: [ext4, ext3, xfs, ntfs], default: ext4, about: The file system.}
+  fstype: {about: An older name for that.}
+  blockExpress: {kind: bool, about: Accepted for older classes.}
   blockSize: {kind: int, about: The file system's block size.}
   inodeSize: {kind: int, about: The size of an inode.}
   bytesPerInode: {kind: int, about: Bytes of space for each inode.}

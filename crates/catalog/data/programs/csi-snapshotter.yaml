@@ -46,10 +46,17 @@ crds:
   - {name: volumegroupsnapshotcontents.groupsnapshot.storage.k8s.io, when: {gate: CSIVolumeGroupSnapshot}}
 permissions:
   - {resource: volumesnapshotclasses.snapshot.storage.k8s.io, verbs: [list, watch], to: read the class of a snapshot}
-  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [get, list, watch, update], to: take and delete snapshots}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [get, list, watch], to: take and delete snapshots}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [update], when: {until: v7.0}, to: take and delete snapshots}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [update], weight: optional, to: take and delete snapshots}
   - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [patch], when: {since: v5.0}, to: take and delete snapshots}
   - {resource: volumesnapshotcontents.snapshot.storage.k8s.io/status, verbs: [update], to: mark snapshots ready}
-  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io/status, verbs: [patch], when: {since: v5.0}, to: mark snapshots ready}
+  - resource: volumesnapshotcontents.snapshot.storage.k8s.io/status
+    verbs: [patch]
+    weight: helpful
+    when: {since: v5.0, until: v8.0}
+    to: record a failed snapshot
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io/status, verbs: [patch], when: {since: v8.0}, to: mark snapshots ready}
   - {resource: events, verbs: [create, patch], weight: helpful, to: report progress and failures}
   - resource: volumegroupsnapshotclasses.groupsnapshot.storage.k8s.io
     verbs: [list, watch]

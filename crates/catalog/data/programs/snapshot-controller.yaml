@@ -44,10 +44,12 @@ permissions:
   - {resource: volumesnapshots.snapshot.storage.k8s.io, verbs: [get, list, watch, update], to: serve snapshots}
   - {resource: volumesnapshots.snapshot.storage.k8s.io, verbs: [patch], when: {since: v5.0}, to: serve snapshots}
   - {resource: volumesnapshots.snapshot.storage.k8s.io/status, verbs: [update], to: mark snapshots ready}
-  - {resource: volumesnapshots.snapshot.storage.k8s.io/status, verbs: [patch], when: {since: v5.0}, to: mark snapshots ready}
-  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [list, watch, create, update, delete], to: bind snapshots}
+  - {resource: volumesnapshots.snapshot.storage.k8s.io/status, verbs: [patch], weight: optional, when: {since: v5.0}, to: mark snapshots ready}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [list, watch, create, delete], to: bind snapshots}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [update], when: {until: v7.0}, to: bind snapshots}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [update], weight: optional, to: bind snapshots}
   - {resource: volumesnapshotcontents.snapshot.storage.k8s.io, verbs: [patch], when: {since: v5.0}, to: bind snapshots}
-  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io/status, verbs: [patch], weight: helpful, when: {since: v5.0}, to: record a failed snapshot}
+  - {resource: volumesnapshotcontents.snapshot.storage.k8s.io/status, verbs: [patch], weight: optional, when: {since: v5.0}, to: record a failed snapshot}
   - {resource: events, verbs: [create, patch], weight: helpful, to: report progress and failures}
   - {resource: nodes, verbs: [list, watch], when: {flags: {enable-distributed-snapshotting: true}}, to: send each snapshot to its node}
   - resource: volumegroupsnapshotclasses.groupsnapshot.storage.k8s.io

@@ -117,6 +117,7 @@ fn values_stay_text_in_arguments() {
 fn class_parameters_are_checked_as_the_driver_reads_them() {
     let accepted = [
         ("TYPE", "gp3"),
+        ("fsType", "xfs"),
         ("tagSpecification_1", "a=b"),
         ("csi.storage.k8s.io/node-stage-secret-name", "s"),
     ];

@@ -1,4 +1,4 @@
-use dunnage_catalog::program::{FlagKind, Invocation, ProblemKind};
+use dunnage_catalog::program::{FlagKind, Invocation, ProblemKind, Weight};
 use dunnage_catalog::{Capability, Program, Role, Version, identify};
 
 fn run<'a>(image: &str, arguments: &'a str) -> Invocation<'a> {
@@ -160,4 +160,21 @@ fn old_drivers_say_what_they_began_to_need() {
     assert_eq!(keys("rancher/local-path-provisioner:v0.0.15"), ["setup", "teardown"]);
     assert_eq!(run("deislabs/secrets-store-csi:v0.0.11", "").crds().len(), 1);
     assert_eq!(run("deislabs/secrets-store-csi:v0.0.12", "").crds().len(), 2);
+}
+
+#[test]
+fn a_verb_that_upstream_grants_but_never_calls_is_not_required() {
+    let patches_status = |image| {
+        let needs = run(image, "").permissions(|_| None).into_iter().map(|need| need.permission);
+        needs
+            .filter(|permission| {
+                permission.weight == Weight::Required
+                    && permission.resource.name.ends_with("/status")
+            })
+            .any(|permission| permission.verbs.iter().any(|verb| verb.as_str() == "patch"))
+    };
+    assert!(
+        !patches_status("snapshot-controller:v8.6.0") && !patches_status("csi-snapshotter:v7.0.0")
+    );
+    assert!(patches_status("csi-snapshotter:v8.0.0"));
 }
