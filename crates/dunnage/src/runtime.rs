@@ -6,11 +6,13 @@ use tokio_util::sync::CancellationToken;
 
 /// The status that a shell gives a program ended by Ctrl-C.
 const INTERRUPTED: i32 = 130;
+/// As much as the main thread has, since the operator runs the engine on the others.
+const STACK_BYTES: usize = 8 << 20;
 
 /// For a command that has nothing to clean up: Ctrl-C ends it at once.
 pub fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    let runtime = builder.worker_threads(2).thread_stack_size(STACK_BYTES).enable_all().build();
     let runtime = runtime.context("cannot start threads")?;
     let result = runtime.block_on(command);
     runtime.shutdown_background();
