@@ -4,13 +4,13 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::loop_device::{LoopDevice, Slot};
-use super::{mount, open};
+use super::{mount, open, sys};
 use crate::error::Context;
 use crate::quantity::MIB;
 use crate::{Kind, Result};
 
 /// The host's own block size, so that each of a volume's blocks is one aligned direct write.
-const EXT4_BLOCK: u64 = 4096;
+const EXT4_BLOCK: &str = "4096";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Filesystem {
@@ -47,8 +47,8 @@ impl Filesystem {
             // With meta_bg, growth never moves data. Kernels before 5.15 do not know orphan_file.
             Self::Ext4 => {
                 let features = "meta_bg,^resize_inode,^orphan_file";
-                let (block, extended) = (EXT4_BLOCK.to_string(), "nodiscard,assume_storage_prezeroed=1");
-                run("mkfs.ext4", &["-qF", "-m0", "-b", &block, "-O", features, "-E", extended], image, 0)
+                let extended = "nodiscard,assume_storage_prezeroed=1";
+                run("mkfs.ext4", &["-qF", "-m0", "-b", EXT4_BLOCK, "-O", features, "-E", extended], image, 0)
             }
             Self::Xfs => run("mkfs.xfs", &["-qK", "-s", &format!("size={sector_size}")], image, 0),
         }
@@ -77,10 +77,14 @@ impl Filesystem {
     /// Grows a mounted file system to fill its device, durably.
     pub fn grow_mounted(self, point: &Path, size: u64) -> Result<()> {
         let root = open(point)?;
-        match self {
-            Self::Ext4 => rustix::fs::ext4_ioc_resize_fs(&root, size / EXT4_BLOCK).cannot(|| "grow a mounted ext4")?,
-            Self::Xfs => run("xfs_growfs", &["-d"], point, 0)?,
-        }
+        let grow = || {
+            let blocks = size / rustix::fs::fstatvfs(&root)?.f_bsize.max(1);
+            match self {
+                Self::Ext4 => rustix::fs::ext4_ioc_resize_fs(&root, blocks),
+                Self::Xfs => sys::grow_xfs(&root, blocks),
+            }
+        };
+        grow().cannot(|| format!("grow a mounted {}", self.name()))?;
         rustix::fs::syncfs(&root).cannot(|| format!("write {} to disk", point.display()))
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use linux_raw_sys::general::XFS_SUPER_MAGIC;
 use rustix::fs::{Advice, AtFlags, FallocateFlags, SeekFrom, StatxFlags};
 use rustix::io::Errno;
 
@@ -46,6 +47,10 @@ impl Image {
 
     /// The smallest sector with which the host does direct I/O. Where it does not say, 4096 suits every disk.
     pub fn sector_size(&self) -> u32 {
+        // XFS raises a file's alignment to a whole block at its first reflink, and never lowers it.
+        if rustix::fs::fstatfs(&self.file).is_ok_and(|host| host.f_type == XFS_SUPER_MAGIC as rustix::fs::FsWord) {
+            return 4096;
+        }
         match rustix::fs::statx(&self.file, "", AtFlags::EMPTY_PATH, StatxFlags::DIOALIGN) {
             Ok(status) if (1..=512).contains(&status.stx_dio_offset_align) => 512,
             _ => 4096,

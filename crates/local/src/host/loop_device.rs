@@ -101,6 +101,7 @@ pub struct Attachment {
     pub read_only: bool,
     /// Whether the kernel detaches the device when its last user goes, so that no crash can leak it.
     pub autoclear: bool,
+    pub discards: bool,
 }
 
 /// An attached device. It is held open, so it keeps its backing file for as long as this value lives.
@@ -157,6 +158,10 @@ impl LoopDevice {
             | if wanted.autoclear { sys::AUTOCLEAR } else { 0 };
         let _choosing = CHOOSING.lock();
         for slot in NUMBERS.map(Slot).filter(|slot| !slot.sysfs("loop").exists()) {
+            // A device left by a crash may refuse discards, and the kernel cannot undo that.
+            if wanted.discards && sys::remove_loop(&control, slot.0) == Err(Errno::BUSY) {
+                continue;
+            }
             let attached = match sys::add_loop(&control, slot.0) {
                 Ok(()) | Err(Errno::EXIST) => slot.open(OFlags::RDWR).and_then(|file| {
                     sys::configure_loop(&file, &backing, wanted.sector_size, flags)?;
@@ -190,10 +195,9 @@ impl LoopDevice {
         self.slot.open(OFlags::RDONLY | OFlags::EXCL).is_err()
     }
 
-    /// Decides whether `fstrim` and the like may punch holes in the backing file.
-    pub fn allow_discard(&self, allow: bool) -> Result<()> {
-        let most = self.slot.setting("queue/discard_max_hw_bytes").filter(|_| allow);
-        self.slot.set("queue/discard_max_bytes", most.as_deref().unwrap_or("0"))
+    /// Keeps `fstrim` and the like from punching holes in the backing file.
+    pub fn refuse_discard(&self) -> Result<()> {
+        self.slot.set("queue/discard_max_bytes", "0")
     }
 
     pub fn reread_size(&self) -> Result<()> {

@@ -8,7 +8,7 @@ use linux_raw_sys::general::{MOUNT_ATTR_RDONLY, mount_attr};
 use linux_raw_sys::ioctl::{FIFREEZE, FITHAW};
 use linux_raw_sys::loop_device::{self as raw, loop_config, loop_info64};
 use rustix::io::{Errno, Result};
-use rustix::ioctl::{Getter, IntegerSetter, Opcode, Setter, ioctl};
+use rustix::ioctl::{Getter, IntegerSetter, Opcode, Setter, ioctl, opcode};
 
 pub const AUTOCLEAR: u32 = raw::LO_FLAGS_AUTOCLEAR as u32;
 pub const DIRECT_IO: u32 = raw::LO_FLAGS_DIRECT_IO as u32;
@@ -63,6 +63,19 @@ pub fn loop_status(device: &File) -> Result<loop_info64> {
 pub fn set_loop_status(device: &File, status: loop_info64) -> Result<()> {
     // SAFETY: LOOP_SET_STATUS64 reads one `loop_info64`.
     unsafe { ioctl(device, Setter::<{ raw::LOOP_SET_STATUS64 as Opcode }, _>::new(status)) }
+}
+
+/// Also rewrites the spare superblocks, even when the size is right already. `xfs_growfs` would skip
+/// that, and leave those that a crash had missed to outvote the true one in a later repair.
+pub fn grow_xfs(root: &File, blocks: u64) -> Result<()> {
+    #[repr(C)]
+    struct Request {
+        blocks: u64,
+        inode_percent: u32,
+    }
+    const GROW_DATA: Opcode = opcode::write::<Request>(b'X', 110);
+    // SAFETY: XFS_IOC_FSGROWFSDATA reads one `Request`.
+    unsafe { ioctl(root, Setter::<GROW_DATA, _>::new(Request { blocks, inode_percent: 25 })) }
 }
 
 /// Makes a mount that is not yet attached read-only.

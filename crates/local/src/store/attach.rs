@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::pool::Mark;
 use super::{Content, Entry, Shelf, Store};
@@ -70,9 +70,8 @@ impl Store {
             let image = self.locate(Shelf::Volumes, id)?.map(|(_, folder)| folder.image());
             let devices = image.map(|image| LoopDevice::find(&image)).transpose()?.unwrap_or_default();
             // A bound device node does not keep its device busy, and would come to show the next volume.
-            let nodes: Vec<_> = devices.iter().map(|device| Path::new("/").join(device.slot.name())).collect();
-            if let Some(bound) = mount::table()?.iter().find(|mount| nodes.contains(&mount.root)) {
-                let point = bound.point.display();
+            if let Some(point) = bound_at(&devices)? {
+                let point = point.display();
                 return Err(Kind::NotYet.because(format!("volume {id} is still published at {point}")));
             }
             mount::unmount(staging)?;
@@ -86,9 +85,7 @@ impl Store {
             publication.access.check(volume.record.content)?;
             let staged = LoopDevice::find(&volume.folder.image())?.into_iter().find(|device| !device.is_read_only());
             match (staged, &publication.access) {
-                // A read-only mount of a device node does not stop writes; a read-only device does.
-                (Some(_), Access::Block) if publication.read_only => publish_device(&volume.attach(true)?, publication),
-                (Some(device), Access::Block) => publish_device(&device, publication),
+                (Some(_), Access::Block) => publish_device(&volume, publication),
                 (Some(device), _) if is_at(&device, publication.staging)? => publish_mount(&device, publication),
                 // Binding the bare staging folder would send the pod's data to the node's own disk.
                 _ => Err(Kind::NotYet.because(format!("volume {id} is not staged; start its pod again"))),
@@ -111,9 +108,9 @@ impl Store {
 impl Entry<'_> {
     fn attach(&self, read_only: bool) -> Result<LoopDevice> {
         let autoclear = self.record.content != Content::Block;
-        let attachment = Attachment { sector_size: self.record.sector_size, read_only, autoclear };
+        let attachment = Attachment { sector_size: self.record.sector_size, read_only, autoclear, discards: self.record.thin };
         let device = LoopDevice::ensure(&self.folder.image(), attachment)?;
-        self.tolerate(device.allow_discard(self.record.thin));
+        if !self.record.thin { self.tolerate(device.refuse_discard()); }
         if !device.slot.uses_direct_io() {
             tracing::warn!("pool {} refuses direct I/O, so volume {} is cached twice", self.pool.name, self.id);
         }
@@ -156,9 +153,27 @@ fn is_at(device: &LoopDevice, point: &Path) -> Result<bool> {
     }
 }
 
-fn publish_device(device: &LoopDevice, Publication { target, .. }: &Publication) -> Result<()> {
-    if is_at(device, target)? {
+/// A place where the node of one of `devices` is bound.
+fn bound_at(devices: &[LoopDevice]) -> Result<Option<PathBuf>> {
+    let nodes: Vec<_> = devices.iter().map(|device| Path::new("/").join(device.slot.name())).collect();
+    Ok(mount::table()?.into_iter().find(|mount| nodes.contains(&mount.root)).map(|mount| mount.point))
+}
+
+fn refuse_second_pod(first: Option<PathBuf>) -> Result<()> {
+    first.map_or(Ok(()), |first| {
+        Err(Kind::NotYet.because(format!("the volume is for one pod only, and is in use at {}", first.display())))
+    })
+}
+
+fn publish_device(volume: &Entry, publication: &Publication) -> Result<()> {
+    let Publication { target, read_only, exclusive, .. } = *publication;
+    // A read-only mount of a device node does not stop writes; a read-only device does.
+    let device = volume.attach(read_only)?;
+    if is_at(&device, target)? {
         return Ok(());
+    }
+    if exclusive {
+        refuse_second_pod(bound_at(&LoopDevice::find(&volume.folder.image())?)?)?;
     }
     File::options().create(true).append(true).open(target).cannot(|| format!("make {}", target.display()))?;
     mount::bind(&device.slot.path(), target, false)
@@ -176,10 +191,7 @@ fn publish_mount(device: &LoopDevice, publication: &Publication) -> Result<()> {
     if exclusive {
         // The table may list one mount under several paths, when the kubelet's folder is itself a bind mount.
         let points = mount::points_of(device.device()?)?;
-        if let Some(other) = points.iter().find(|point| point.file_name() != staging.file_name()) {
-            let other = other.display();
-            return Err(Kind::NotYet.because(format!("the volume is for one pod only, and is in use at {other}")));
-        }
+        refuse_second_pod(points.into_iter().find(|point| point.file_name() != staging.file_name()))?;
     }
     make_folder(target)?;
     mount::bind(staging, target, read_only)

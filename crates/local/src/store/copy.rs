@@ -25,9 +25,9 @@ impl Store {
             None => {
                 let _volume = self.locks.take(Shelf::Volumes, volume)?;
                 let volume = self.entry(Shelf::Volumes, volume)?;
-                volume.pool.add(Shelf::Snapshots, id, |draft| {
+                self.add(volume.pool, Shelf::Snapshots, id, |_, image| {
                     let created = jiff::Timestamp::now();
-                    self.fill_snapshot(&volume, &Image::create(&draft.image())?)?;
+                    self.fill_snapshot(&volume, image)?;
                     Ok(Record { created, source, ..volume.record.clone() })
                 })
             }
@@ -43,8 +43,7 @@ impl Store {
         let data = Image::open(&volume.folder.image())?.data()?.iter().map(|range| range.end - range.start).sum();
         self.room.admit(volume.pool, data, image.path(), data)?;
         self.copy(volume, image, true)?;
-        image.extend(volume.record.size, true)?;
-        image.sync()
+        image.extend(volume.record.size, true)
     }
 
     /// Fills `copy` with what `source`, which the caller has locked, holds at one instant.

@@ -96,7 +96,7 @@ impl Store {
                 return new.accept(existing);
             }
             let pool = self.pool(&new.parameters.pool)?;
-            let record = pool.add(Shelf::Volumes, &new.id, |draft| self.build(new, pool, draft))?;
+            let record = self.add(pool, Shelf::Volumes, &new.id, |draft, image| self.build(new, pool, draft, image))?;
             if !record.thin {
                 self.room.count(pool, &pool.folder(Shelf::Volumes, &new.id).image(), record.size);
             }
@@ -104,17 +104,16 @@ impl Store {
         })
     }
 
-    fn build(&self, new: &NewVolume, pool: &Pool, draft: &Folder) -> Result<Record> {
-        let image = Image::create(&draft.image())?;
+    fn build(&self, new: &NewVolume, pool: &Pool, draft: &Folder, image: &Image) -> Result<Record> {
         if new.claim.is_some() {
             draft.mark(Mark::Pending)?;
         }
         let record = match &new.origin {
-            None => self.fill_blank(new, pool, &image)?,
-            Some(origin) => self.fill_from(origin, new, pool, &image)?,
+            None => self.fill_blank(new, pool, image)?,
+            Some(origin) => self.fill_from(origin, new, pool, image)?,
         };
         image.extend(record.size, record.thin)?;
-        image.sync()?;
+        
         Ok(record)
     }
 

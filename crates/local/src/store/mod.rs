@@ -30,6 +30,7 @@ pub use self::record::{Claim, Content, Record, Source};
 pub use self::room::Space;
 use crate::error::Context;
 use crate::handle::Id;
+use crate::host::image::Image;
 use crate::host::loop_device::LoopDevice;
 use crate::metrics::Operations;
 use crate::{Kind, PoolOption, Reserve, Result};
@@ -134,7 +135,18 @@ impl Store {
                 shelf.noun()
             )));
         }
+        self.room.forget(&folder.image());
         pool.remove(shelf, id)
+    }
+
+    /// Has `fill` make a new volume or snapshot from an empty image.
+    fn add(&self, pool: &Pool, shelf: Shelf, id: &Id, fill: impl FnOnce(&Folder, &Image) -> Result<Record>) -> Result<Record> {
+        pool.add(shelf, id, |draft| {
+            let image = Image::create(&draft.image())?;
+            let filled = fill(draft, &image).and_then(|record| image.sync().map(|()| record));
+            self.room.forget(image.path());
+            filled
+        })
     }
 
     /// Runs `work` alone on its volume or snapshot, and logs and counts the outcome.

@@ -137,9 +137,7 @@ impl Pool {
         doomed.erase()?;
         rename(&self.folder(shelf, id).0, &doomed.0)?;
         sync(&self.path.join(shelf.folder()))?;
-        doomed.erase()?;
-        // ext4 counts the blocks as free only once this is committed.
-        sync(&self.path.join(UNFINISHED))
+        doomed.erase()
     }
 }
 

@@ -63,6 +63,10 @@ impl Room {
         self.promises().insert(image.into(), Promise { disk: pool.disk, bytes });
     }
 
+    pub fn forget(&self, image: &Path) {
+        self.promises().remove(image);
+    }
+
     fn measure(&self, promises: &mut HashMap<PathBuf, Promise>, pool: &Pool) -> Result<Space> {
         let mut owed = 0u64;
         promises.retain(|image, promise| {
