@@ -67,16 +67,15 @@ fn is_in_chart(file: &Path) -> bool {
 fn excuse(problem: &Problem, loaded: &Loaded, is_walked: bool) -> Option<&'static str> {
     let location = problem.location.as_ref()?;
     let (source, text) = (&location.source, location.source.text());
-    let is_action =
-        |line: &str| line.trim_start().starts_with("{{") || line.trim_start().starts_with("{%");
-    let is_template = || {
-        text[source.line_range(location.position().line)].contains("{{")
-            || text.lines().any(is_action)
-    };
+    // The parser may stumble on the line after an action.
+    let line = location.position().line;
+    let nearby =
+        &text[source.line_range(line.saturating_sub(1)).start..source.line_range(line).end];
+    let is_template = nearby.contains("{{") || nearby.contains("{%");
     let is_foreign =
         || loaded.objects.is_empty() && !(text.contains("apiVersion") && text.contains("kind"));
     match problem.kind {
-        ProblemKind::Syntax if is_walked && is_template() => Some("template of another tool"),
+        ProblemKind::Syntax if is_template => Some("template of another tool"),
         ProblemKind::Syntax | ProblemKind::Variable if is_walked && is_foreign() => {
             Some("other YAML")
         }

@@ -73,8 +73,13 @@ impl<'a> Container<'a> {
     }
 
     fn sidecar_by_name(&self) -> Option<&'static Program> {
-        self.flag("csi-address").filter(|_| !self.is_init && self.flag("endpoint").is_none())?;
         let (_, role) = SIDECAR_WORDS.iter().find(|(word, _)| self.name().contains(word))?;
+        // Before Kubernetes 1.13, other programs were called registrars too.
+        let registers =
+            *role != Role::Registrar || self.flag("kubelet-registration-path").is_some();
+        if self.is_init || !self.calls_a_driver() || !registers {
+            return None;
+        }
         Program::all().iter().find(|program| program.role == *role)
     }
 
@@ -100,6 +105,11 @@ impl<'a> Container<'a> {
     /// Whether it is a standard sidecar, which calls the driver on a socket.
     pub fn is_sidecar(&self) -> bool {
         !matches!(self.role(), None | Some(Role::Driver | Role::SnapshotController))
+    }
+
+    /// Whether it takes the flag by which every sidecar, standard or not, finds its driver.
+    pub fn calls_a_driver(&self) -> bool {
+        self.flag("csi-address").is_some() && self.flag("endpoint").is_none()
     }
 
     pub fn is_privileged(&self) -> bool {

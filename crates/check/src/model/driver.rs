@@ -68,8 +68,7 @@ impl<'a> Set<'a> {
         // A client of the socket that we do not recognise could be any sidecar.
         let is_stranger = |container: &Container<'_>| {
             container.program.is_none()
-                && container.flag("csi-address").is_some()
-                && container.flag("endpoint").is_none()
+                && container.calls_a_driver()
                 && !container.image().text().contains("health-monitor")
         };
         self.part(driver, role).is_none()

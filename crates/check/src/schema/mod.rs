@@ -39,6 +39,10 @@ pub fn judge<'a>(set: &Set<'a>) -> Verdicts<'a> {
             verdicts.encrypted += 1;
             continue;
         }
+        // A release's ClusterOperator only names what to wait for, and is never sent as it is written.
+        if object.is("config.openshift.io", "ClusterOperator") {
+            continue;
+        }
         let crd = crds.get(&Kind::of(object)).copied();
         let version =
             crd.and_then(|crd| served(crd).find(|it| it["name"].text() == object.version()));

@@ -1,7 +1,7 @@
 //! `cargo xtask codegen`: files that are generated, and committed.
 
 pub mod catalog;
-mod check;
+pub mod check;
 mod commands;
 mod local;
 mod stack;

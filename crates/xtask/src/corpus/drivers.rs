@@ -23,7 +23,7 @@ pub const JOBS: &[Job] = &[
     },
 ];
 
-fn sets(context: &Context) -> Result<BTreeMap<String, PathBuf>> {
+pub fn sets(context: &Context) -> Result<BTreeMap<String, PathBuf>> {
     let files = fs::read_dir(context.input("drivers")?)?.map(|entry| {
         let path = entry?.path();
         Ok((path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), path))

@@ -32,7 +32,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             .iter()
             .map(|it| (it.key.to_string(), it.value.as_written().unwrap_or_default().into_owned()));
         let given: BTreeMap<String, String> = pairs.collect();
-        if written.is_unfilled() || !given.keys().all(|name| is_known(name)) {
+        // A class without parameters may serve only volumes that are made by hand.
+        if given.is_empty() || !given.keys().all(|name| is_known(name)) {
             continue;
         }
         for (parameter, fault) in driver.check_parameters(&given, None) {

@@ -48,6 +48,10 @@ fn compare(set: &Set<'_>, out: &mut Sink<'_>, naming: &[(&Object, &Node)], drive
     let only = drivers.first().filter(|only| {
         present.len() == 1 && !named.contains(**only) && set.parts_of(only).next().is_some()
     });
+    let is_alone = set
+        .workloads
+        .iter()
+        .all(|it| it.driver.is_some() || it.with_role(Role::SnapshotController).is_some());
     for (object, node) in naming {
         let name = node.text();
         let is_real = name.starts_with("kubernetes.io/")
@@ -57,10 +61,6 @@ fn compare(set: &Set<'_>, out: &mut Sink<'_>, naming: &[(&Object, &Node)], drive
             continue;
         }
         let near = closest(name, drivers.iter().copied().take(64)).filter(|_| !is_real);
-        let is_alone = set
-            .workloads
-            .iter()
-            .all(|it| it.driver.is_some() || it.with_role(Role::SnapshotController).is_some());
         if let Some(meant) = near.or(only
             .copied()
             .filter(|it| is_alone && is_known(it) && !name.starts_with("kubernetes.io/")))

@@ -37,7 +37,10 @@ pub const RULE: Rule = Rule {
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for (workload, kubelet) in on_linux(set) {
-        let Some(driver) = driver_of(workload) else { continue };
+        let Some(driver) = driver_of(workload).filter(|it| !forwards(workload, it, &kubelet))
+        else {
+            continue;
+        };
         let stages = driver
             .program
             .is_some_and(|program| program.capabilities.contains(&Capability::Attach));
@@ -50,6 +53,15 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             explain(out, workload, driver, &folder);
         }
     }
+}
+
+/// Whether it also has another plugin's folder, as a proxy does that leaves the mounting to that plugin.
+fn forwards<'a>(workload: &Workload<'a>, driver: &Container<'a>, kubelet: &Path) -> bool {
+    let plugins = kubelet.join("/plugins");
+    let folders = workload
+        .host_mounts(driver)
+        .filter(|(_, path)| path.parent() == plugins && path.name() != "kubernetes.io");
+    driver.program.is_none() && folders.count() > 1
 }
 
 /// Whether mounts that the container makes in a folder of the node reach it, or could for all we can tell.

@@ -108,6 +108,7 @@ fn could_be_served<'a>(
         Some(socket) => {
             socket.mounted.storage == *storage || container.program.is_none() && mentions(container)
         }
+        None if container.calls_a_driver() && !served.is_empty() => false,
         None => {
             workload.has_vague_mounts(container) || path_to(workload, container, storage).is_some()
         }

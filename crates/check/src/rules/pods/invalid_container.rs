@@ -134,6 +134,7 @@ impl Judge<'_, '_, '_> {
         if [inside, outside].into_iter().flatten().any(|number| !(1..=65535).contains(&number)) {
             self.refuse(port, "has a port that is out of range", "use one from 1 to 65535");
         } else if self.workload.is_on_host_network()
+            && !self.container.is_init
             && inside.zip(outside).is_some_and(|(one, other)| one != other)
         {
             let fault = "is on the host's network, so its `hostPort` must be its `containerPort`";

@@ -112,6 +112,9 @@ fn address(
     listener: &Listener<'_>,
 ) {
     let host = probe.handler["host"].text();
+    if workload.spec["hostNetwork"].is_unfilled() || !is_known(host) {
+        return;
+    }
     let (message, help) = match (is_loopback(listener.host), workload.is_on_host_network()) {
         (true, true) if host.is_empty() => (
             "the probe goes to the node's address, and the port is on loopback",
@@ -127,8 +130,7 @@ fn address(
         _ => return,
     };
     // A proxy in the pod may answer on the other address.
-    let is_certain =
-        !is_mentioned(workload, probe.port) && !workload.spec["hostNetwork"].is_unfilled();
+    let is_certain = !is_mentioned(workload, probe.port);
     out.add(
         Severity::error_if(is_certain),
         workload.object,

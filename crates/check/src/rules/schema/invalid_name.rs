@@ -28,7 +28,7 @@ struct Form {
 const LABEL: Form = Form { longest: 63, punctuation: "-", has_capitals: false };
 const SUBDOMAIN: Form = Form { longest: 253, punctuation: "-.", has_capitals: false };
 const PORT: Form = Form { longest: 15, ..LABEL };
-const DRIVER: Form = Form { longest: 63, punctuation: "-.", has_capitals: true };
+const DRIVER: Form = Form { longest: 63, ..SUBDOMAIN };
 const LABEL_TEXT: Form = Form { longest: 63, punctuation: "-._", has_capitals: true };
 
 impl Form {

@@ -1,5 +1,5 @@
-use dunnage_catalog::Release;
 use dunnage_catalog::program::{FlagKind, Problem, ProblemKind};
+use dunnage_catalog::{ImageRef, Release};
 
 use crate::model::Set;
 use crate::rules::did_you_mean;
@@ -31,12 +31,6 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for (workload, container) in set.containers() {
         let Some(invocation) = container.invocation() else { continue };
         let release = invocation.release;
-        let is_upstream = container
-            .image()
-            .text()
-            .split(':')
-            .next_back()
-            .is_some_and(|tag| !tag.contains(['-', '_', '+']));
         for problem in invocation.problems() {
             let at = container.word_or_name(problem.index);
             // `joined-argument` and `invalid-value` say more about these.
@@ -44,14 +38,25 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                 continue;
             }
             let Some((fault, help)) = describe(release, problem) else { continue };
-            // A vendor's build may have flags of its own.
-            let is_stranger =
+            let is_foreign =
                 matches!(problem.kind, ProblemKind::UnknownFlag | ProblemKind::UnknownGate)
                     && !help.starts_with("did you");
-            let is_certain = problem.kind.is_fatal() && (is_upstream || !is_stranger);
+            let severity = match is_foreign {
+                true => of_foreign_flag(container.image().text()),
+                false => Severity::error_if(problem.kind.is_fatal()),
+            };
             let message = format!("{} {} {fault}", release.program.name, release.version);
-            out.add(Severity::error_if(is_certain), workload.object, at, &message, &help);
+            out.add(severity, workload.object, at, &message, &help);
         }
+    }
+}
+
+/// A vendor's build may have flags of its own. Amazon's are near to upstream's.
+fn of_foreign_flag(image: &str) -> Severity {
+    match ImageRef::parse(image).tag.and_then(|tag| tag.split_once(['-', '_', '+'])) {
+        None => Severity::Error,
+        Some((_, vendor)) if vendor.starts_with("eks") => Severity::Warning,
+        Some(_) => Severity::Note,
     }
 }
 

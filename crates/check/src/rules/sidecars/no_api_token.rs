@@ -1,7 +1,7 @@
 use dunnage_manifest::Existence;
 
 use crate::Rule;
-use crate::model::{ACCOUNT, Set};
+use crate::model::{ACCOUNT, Path, Set};
 use crate::sink::Sink;
 
 pub const RULE: Rule = Rule {
@@ -22,11 +22,18 @@ pub const RULE: Rule = Rule {
 
 const SWITCH: &str = "automountServiceAccountToken";
 
+const TOKEN: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
+
+fn holds_token(mount_path: &str) -> bool {
+    Path::parse(TOKEN)
+        .zip(Path::parse(mount_path))
+        .is_none_or(|(token, folder)| token.is_in(&folder))
+}
+
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in &set.workloads {
         let Some(needy) = workload.running().find(|container| {
-            let has_token =
-                container.mounts().iter().any(|it| it["mountPath"].text().contains("/run/secrets"));
+            let has_token = container.mounts().iter().any(|it| holds_token(it["mountPath"].text()));
             let needs_api = container
                 .invocation()
                 .is_some_and(|it| !it.permissions(|_| Some(false)).is_empty());

@@ -3,6 +3,7 @@
 mod schemas;
 
 use anyhow::Result;
+pub use schemas::openapi;
 
 use super::{Generated, Generator};
 use crate::job::Context;

@@ -76,8 +76,8 @@ struct GroupVersionKind {
 
 pub fn generate(context: &Context) -> Result<Vec<Generated>> {
     let writer = Writer {
-        oldest: served_by(context, "oldest")?,
-        newest: served_by(context, "newest")?,
+        oldest: serde_json::from_slice(&openapi(context, "oldest")?)?,
+        newest: serde_json::from_slice(&openapi(context, "newest")?)?,
         sources: crate_sources()?,
         field: Regex::new(r#""([\w$-]+)" => Field::Key_"#)?,
     };
@@ -100,7 +100,8 @@ pub fn generate(context: &Context) -> Result<Vec<Generated>> {
     Ok(vec![Generated { path: "crates/check/data/schemas.txt".into(), content: content.into() }])
 }
 
-fn served_by(context: &Context, version: &str) -> Result<Document> {
+/// The OpenAPI that an API server of this version serves.
+pub fn openapi(context: &Context, version: &str) -> Result<Vec<u8>> {
     let programs = conda::kubernetes(version)?;
     let name = tools::versioned("openapi", &programs.to_string_lossy());
     let folder = tools::cached(&name, |folder| {
@@ -113,7 +114,7 @@ fn served_by(context: &Context, version: &str) -> Result<Document> {
         ensure!(sandbox.run(&command)?.success(), "the API server gave no OpenAPI");
         Ok(())
     })?;
-    Ok(serde_json::from_slice(&fs::read(folder.join("openapi.json"))?)?)
+    Ok(fs::read(folder.join("openapi.json"))?)
 }
 
 fn crate_sources() -> Result<PathBuf> {

@@ -1,0 +1,2 @@
+nodes: 0
+kubernetes: [oldest, newest]

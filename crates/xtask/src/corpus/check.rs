@@ -1,5 +1,0 @@
-//! `check` against real manifests.
-
-use crate::job::Job;
-
-pub const JOBS: &[Job] = &[];
