@@ -349,6 +349,8 @@ spec:
         - --reserve=20%
         - --pool=default=/var/lib/dunnage/local
         env:
+        - name: MIMALLOC_ALLOW_THP
+          value: "0"
         - name: NODE_NAME
           valueFrom:
             fieldRef:

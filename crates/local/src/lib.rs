@@ -8,10 +8,28 @@
 //! - `csi` serves the store to the kubelet.
 //! - `cluster` serves it to claims, PersistentVolumes and snapshot contents.
 
+#[cfg(target_os = "linux")]
+mod cluster;
+#[cfg(target_os = "linux")]
+pub mod csi;
+#[cfg(target_os = "linux")]
+mod driver;
 mod error;
+#[cfg(target_os = "linux")]
+mod handle;
+#[cfg(target_os = "linux")]
+mod host;
+#[cfg(target_os = "linux")]
+mod http;
+#[cfg(target_os = "linux")]
+mod metrics;
 mod options;
 pub mod quantity;
+#[cfg(target_os = "linux")]
+mod store;
 
+#[cfg(target_os = "linux")]
+pub use driver::run;
 pub use error::{Error, Kind, Result};
 pub use options::{Options, PodOptions, PoolOption, Reserve};
 
@@ -21,23 +39,9 @@ pub const NAME: &str = "local.dunnage.dev";
 /// The topology key, and the label that sends an object to the node that serves it.
 pub const NODE_LABEL: &str = "local.dunnage.dev/node";
 
-cfg_select! {
-    target_os = "linux" => {
-        mod cluster;
-        pub mod csi;
-        mod driver;
-        mod handle;
-        mod host;
-        mod http;
-        mod metrics;
-        mod store;
-
-        pub use driver::run;
-    }
-    _ => {
-        /// Refuses to run: loop devices exist only on Linux.
-        pub fn run(_: Options) -> Result<()> {
-            Err(Kind::Invalid.because("the driver runs only on Linux, in the pods that `dunnage apply` installs"))
-        }
-    }
+/// Refuses to run: loop devices exist only on Linux.
+#[cfg(not(target_os = "linux"))]
+pub fn run(_: Options) -> Result<()> {
+    Err(Kind::Invalid
+        .because("the driver runs only on Linux, in the pods that `dunnage apply` installs"))
 }

@@ -50,6 +50,8 @@ install:
       POD_NAME: {field: metadata.name}
       POD_NAMESPACE: {field: metadata.namespace}
       POD_UID: {field: metadata.uid}
+      # Huge pages would double the memory of a process this small.
+      MIMALLOC_ALLOW_THP: "0"
     mounts:
       - {host: <kubeletDir>, bidirectional: true}
       - {host: /dev}

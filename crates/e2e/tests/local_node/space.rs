@@ -84,6 +84,8 @@ fn a_full_disk_refuses_new_work_and_harms_no_volume() {
         (0..64).try_for_each(|index| volume.write(index)).unwrap();
         // Where this is a reflink, overwriting must not need the space that the ballast takes.
         volume.snapshot("before").unwrap();
+        // Where this has to wait for the next mount, that mount must not need space either.
+        volume.grow(72).unwrap();
         host.disk.fill();
 
         let new = Volume::new(&host, "new", "ext4", 16);

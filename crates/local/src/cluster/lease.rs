@@ -42,7 +42,11 @@ impl Node {
             match change {
                 Event::Apply(lease) | Event::InitApply(lease) => {
                     version = lease.metadata.resource_version;
-                    if lease.spec.and_then(|spec| spec.holder_identity).is_some_and(|holder| holder == self.name) {
+                    if lease
+                        .spec
+                        .and_then(|spec| spec.holder_identity)
+                        .is_some_and(|holder| holder == self.name)
+                    {
                         break;
                     }
                 }
@@ -86,6 +90,10 @@ impl Node {
             }
         };
         let written = api::unless_raced(timeout(DURATION, write).await.ok()?);
-        written.inspect_err(|error| tracing::warn!("cannot write lease {LEASE}: {error}")).ok()??.metadata.resource_version
+        written
+            .inspect_err(|error| tracing::warn!("cannot write lease {LEASE}: {error}"))
+            .ok()??
+            .metadata
+            .resource_version
     }
 }

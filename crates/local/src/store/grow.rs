@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Entry, Shelf, Size, Store};
+use super::{Entry, Record, Shelf, Size, Store};
 use crate::Result;
 use crate::handle::Id;
 use crate::host::filesystem::{self, Check, Filesystem};
@@ -69,11 +69,20 @@ impl Entry<'_> {
         if !self.record.needs_growth() {
             return filesystem::check_ext4(device, Check::Quick);
         }
-        filesystem::check_ext4(device, if self.record.resizing { Check::AfterResize } else { Check::Full })?;
-        self.record.resizing = true;
-        self.folder.save(&self.record)?;
+        filesystem::check_ext4(
+            device,
+            if self.record.resizing { Check::AfterResize } else { Check::Full },
+        )?;
+        // On a full disk the record cannot be written. Growth can wait, and the pod should not.
+        let started = self.folder.save(&Record { resizing: true, ..self.record.clone() });
+        if started.is_err() {
+            self.tolerate(started);
+            return Ok(());
+        }
         filesystem::grow_unmounted_ext4(device)?;
-        self.grown()
+        let finished = self.grown();
+        self.tolerate(finished);
+        Ok(())
     }
 
     fn grown(&mut self) -> Result<()> {

@@ -126,7 +126,10 @@ impl Store {
     }
 
     fn remove_if(&self, shelf: Shelf, id: &Id, doomed: fn(&Folder) -> bool) -> Result<()> {
-        let Some((pool, folder)) = self.locate(shelf, id)?.filter(|(_, folder)| doomed(folder)) else { return Ok(()) };
+        let Some((pool, folder)) = self.locate(shelf, id)?.filter(|(_, folder)| doomed(folder))
+        else {
+            return Ok(());
+        };
         // A folder that this driver cannot read may not be its own.
         folder.load()?;
         if let Some(device) = LoopDevice::find(&folder.image())?.first() {
@@ -140,7 +143,13 @@ impl Store {
     }
 
     /// Has `fill` make a new volume or snapshot from an empty image.
-    fn add(&self, pool: &Pool, shelf: Shelf, id: &Id, fill: impl FnOnce(&Folder, &Image) -> Result<Record>) -> Result<Record> {
+    fn add(
+        &self,
+        pool: &Pool,
+        shelf: Shelf,
+        id: &Id,
+        fill: impl FnOnce(&Folder, &Image) -> Result<Record>,
+    ) -> Result<Record> {
         pool.add(shelf, id, |draft| {
             let image = Image::create(&draft.image())?;
             let filled = fill(draft, &image).and_then(|record| image.sync().map(|()| record));
@@ -150,14 +159,26 @@ impl Store {
     }
 
     /// Runs `work` alone on its volume or snapshot, and logs and counts the outcome.
-    fn operate<T>(&self, operation: &'static str, shelf: Shelf, id: &Id, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    fn operate<T>(
+        &self,
+        operation: &'static str,
+        shelf: Shelf,
+        id: &Id,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let started = Instant::now();
         let result = self.locks.take(shelf, id).and_then(|_lock| work());
         self.finished(operation, id, started, result.as_ref().err());
         result
     }
 
-    fn finished(&self, operation: &'static str, id: &Id, started: Instant, error: Option<&crate::Error>) {
+    fn finished(
+        &self,
+        operation: &'static str,
+        id: &Id,
+        started: Instant,
+        error: Option<&crate::Error>,
+    ) {
         let took = started.elapsed();
         match error {
             None => tracing::info!("{operation} {id}: done in {took:.1?}"),
@@ -170,8 +191,8 @@ impl Store {
     fn pool(&self, name: &str) -> Result<&Pool> {
         self.pools.iter().find(|pool| pool.name == name).ok_or_else(|| {
             let known = self.pool_names().collect::<Vec<_>>().join(", ");
-            Kind::NoRoom.because(format!(
-                "this node has no pool named {name:?}, only {known}; add it to the driver's `pools` setting"
+            Kind::Invalid.because(format!(
+"this node has no pool named {name:?}, only {known}; add it to the driver's `pools` setting"
             ))
         })
     }
