@@ -61,7 +61,11 @@ impl Export {
     ) -> Result<(), Problem> {
         let mut names = Vec::new();
         for (prefix, object) in objects {
-            let stem = file_stem(&format!("{prefix}{}-{}", object.kind(), template::literal(object.name())));
+            let stem = file_stem(&format!(
+                "{prefix}{}-{}",
+                object.kind(),
+                template::literal(object.name())
+            ));
             let mut name = format!("{stem}.yaml");
             if self.files.contains_key(&format!("{folder}{name}")) {
                 name = format!("{stem}-{}.yaml", fingerprint(&format!("{:?}", object.id())));

@@ -1,7 +1,7 @@
 //! A driver's settings as an EKS add-on's configuration.
 
-use dunnage_manifest::Node;
-use dunnage_stack::{RenderedAddon, Resolved};
+use dunnage_manifest::{Node, Problem};
+use dunnage_stack::{RenderedAddon, Stack};
 
 use crate::refusals::Refusals;
 
@@ -35,13 +35,18 @@ pub(super) struct Configuration {
 
 /// Whether a driver asks for `credentials: irsa` with no role of its own. The setting is taken out, because
 /// rendering would miss the role that the export is about to make.
-pub fn take_trust(stack: &mut Resolved) -> bool {
-    let settings = stack.spec.addons.iter_mut().map(|addon| &mut addon.settings);
+pub fn take_trust(stack: &mut Stack) -> Result<bool, Problem> {
+    let mut document = stack.document().clone();
+    let addons = document.at_mut(&["spec", "addons"]).into_iter().flat_map(Node::items_mut);
+    let settings = addons.filter_map(|addon| addon.get_mut("settings"));
     let lacking = settings.filter(|settings| {
-        settings.get("credentials").is_some_and(|kind| kind == "irsa")
-            && !settings.contains_key("roleArn")
+        settings["credentials"].text() == "irsa" && settings.get("roleArn").is_none()
     });
-    lacking.filter_map(|settings| settings.remove("credentials")).count() > 0
+    let is_asked = lacking.filter_map(|settings| settings.remove("credentials")).count() > 0;
+    if is_asked {
+        *stack = Stack::new(document)?;
+    }
+    Ok(is_asked)
 }
 
 pub(super) fn is_class(kind: &str) -> bool {

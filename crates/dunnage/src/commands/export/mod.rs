@@ -69,8 +69,7 @@ struct Outcome<'a> {
 
 pub fn run(Options { target }: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let common = target.common();
-    let (given, mut stack) = read(&target)?;
-    let wants_irsa = matches!(target, Target::Crossplane(_)) && crossplane::take_trust(&mut stack);
+    let Input { given, stack, wants_irsa } = read(&target)?;
     let facts = ClusterFacts {
         platform: common.platform,
         version: common.kubernetes_version,
@@ -104,19 +103,27 @@ pub fn run(Options { target }: Options, cluster: &ClusterFlags) -> anyhow::Resul
     Ok(Verdict::Success)
 }
 
-/// The stack, with the variables that have no value marked for the consumer.
-fn read(target: &Target) -> anyhow::Result<(Given, Resolved)> {
+struct Input {
+    given: Given,
+    /// With the variables that have no value marked for the consumer.
+    stack: Resolved,
+    wants_irsa: bool,
+}
+
+fn read(target: &Target) -> anyhow::Result<Input> {
     let Common { stack: flags, literal, .. } = target.common();
     let mut variables = flags.variables.read()?;
     variables.keep_missing = !literal && !matches!(target, Target::Payload(_));
     let mut given = read_paths(&flags.paths, flags.name.as_deref(), &variables)?;
+    let wants_irsa =
+        matches!(target, Target::Crossplane(_)) && crossplane::take_trust(&mut given.stack)?;
     let mut stack = given.stack.resolve(&variables)?;
     dunnage_engine::fetch::blocking(&stack, &mut given.inputs)?;
     // kustomize fills nothing, so text that was given no values stays just as `render` leaves it.
     if variables.keep_missing && !matches!(target, Target::Kustomize(_)) {
         stack = template::reopen(&mut given, stack)?;
     }
-    Ok((given, stack))
+    Ok(Input { given, stack, wants_irsa })
 }
 
 fn narrow(rendered: &mut Rendered, wanted: &[String]) -> Result<(), Problem> {

@@ -1,0 +1,3 @@
+nodes: 0
+clusters: 2
+tools: [kustomize, flux]

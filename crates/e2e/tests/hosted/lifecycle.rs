@@ -1,0 +1,174 @@
+use dunnage_e2e::{Cluster, Cmd, Folder, Namespace, Scope, dunnage, wait_for};
+use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
+use k8s_openapi::api::core::v1::{ConfigMap, Pod};
+use serde_json::Value;
+
+use crate::{guest, management, with_token};
+
+/// The sandbox has no sidecar's image, so the driver only sleeps, and the test uses its token for it.
+const DRIVER: &str = r#"
+apiVersion: dunnage.dev/v1alpha1
+kind: Driver
+name: split
+summary: A controller and a node pod
+provisioner: split.example.com
+namespace: split
+image: example.com/split
+versions: [{version: v1.1.0}, {version: v1.0.0}]
+install:
+  controller:
+    command: &sleep [sh, -c, "trap exit TERM; sleep 9999 & wait"]
+    ports: {metrics: {port: 8080}}
+    permissions: [{resource: persistentvolumes, verbs: [list], to: stand in for a provisioner}]
+  node:
+    command: *sleep
+  classes: [{name: split}]
+"#;
+
+const CONTROLLER: &str = "split-controller";
+const TOKEN: &str = "/var/run/secrets/guest/token";
+
+struct Hosted {
+    control_plane: Namespace,
+    folder: Folder,
+    owner: String,
+}
+
+impl Hosted {
+    fn new() -> Self {
+        for node in Cluster::all().iter().flat_map(Cluster::nodes) {
+            ["v1.0.0", "v1.1.0"].iter().for_each(|tag| {
+                node.tag_image("docker.io/library/busybox:1", &format!("example.com/split:{tag}"))
+            });
+        }
+        let control_plane = management().new_namespace("guest");
+        management()
+            .kubectl("label namespace")
+            .arg(control_plane.name())
+            .arg("pod-security.kubernetes.io/enforce=restricted")
+            .ok();
+        let admin = format!("--from-file=kubeconfig={}", guest().kubeconfig().display());
+        control_plane
+            .kubectl("create secret generic service-network-admin-kubeconfig")
+            .arg(admin)
+            .ok();
+        control_plane.kubectl("create configmap control-plane").ok();
+        management().kubectl("create priorityclass control-plane --value 1000").ok();
+        let folder = Folder::empty();
+        folder.write("split.yaml", DRIVER);
+        Self {
+            owner: control_plane.get::<ConfigMap>("control-plane").metadata.uid.unwrap(),
+            control_plane,
+            folder,
+        }
+    }
+
+    fn write(&self, version: &str) {
+        let owner = format!(
+            "{{apiVersion: v1, kind: ConfigMap, name: control-plane, uid: {}}}",
+            self.owner
+        );
+        let hosted = format!(
+            "{{namespace: {}, owner: {owner}, priorityClassName: control-plane}}",
+            self.control_plane.name()
+        );
+        self.folder.write_stack(
+            "storage",
+            &format!("hosted: {hosted}\naddons: [{{driver: ./split.yaml, version: {version}}}]"),
+        );
+    }
+
+    fn dunnage(&self, words: &str) -> Cmd {
+        dunnage(words)
+            .args(["--context", guest().name(), "--management-context", management().name()])
+            .dir(&self.folder)
+    }
+
+    /// For the commands that have no Stack to tell them the namespace.
+    fn on_installed(&self, words: &str) -> Cmd {
+        self.dunnage(words).args(["--management-namespace", self.control_plane.name()])
+    }
+
+    fn pod(&self) -> Pod {
+        wait_for("one controller", || {
+            let mut pods = self.control_plane.list::<Pod>("");
+            pods.pop().filter(|_| pods.is_empty())
+        })
+    }
+
+    fn in_driver(&self, script: &str) -> Cmd {
+        self.control_plane
+            .kubectl("exec -c split")
+            .arg(self.pod().metadata.name.unwrap())
+            .words("-- sh -c")
+            .arg(script)
+    }
+
+    fn driver_container(&self) -> Value {
+        self.control_plane.json(&format!("deployment {CONTROLLER}"))["spec"]["template"]["spec"]["containers"][0].take()
+    }
+
+    fn assert_runs(&self, version: &str) {
+        let image = format!("example.com/split:{version}");
+        assert_eq!(self.driver_container()["image"], image);
+        let nodes = guest().namespace("split").get::<DaemonSet>("split-node");
+        assert_eq!(nodes.spec.unwrap().template.spec.unwrap().containers[0].image, Some(image));
+    }
+}
+
+/// The kinds of the stack's objects in a cluster.
+fn kinds(cluster: &Cluster) -> Vec<String> {
+    let all = "clusterroles,clusterrolebindings,daemonsets,deployments,serviceaccounts,services,storageclasses";
+    let mut found = cluster.json(&format!("{all} -A -l dunnage.dev/stack=storage"));
+    let items = found["items"].as_array_mut().unwrap().iter();
+    let mut kinds: Vec<String> =
+        items.map(|item| item["kind"].as_str().unwrap().to_owned()).collect();
+    kinds.dedup();
+    kinds
+}
+
+fn assert_confined(hosted: &Hosted) {
+    let deployment = hosted.control_plane.get::<Deployment>(CONTROLLER);
+    assert_eq!(deployment.metadata.owner_references.unwrap()[0].uid, hosted.owner);
+    assert_eq!(hosted.pod().spec.unwrap().priority, Some(1000));
+    hosted.in_driver("test ! -e /var/run/secrets/kubernetes.io && test ! -e /etc/guest-admin && ! grep client-key $KUBECONFIG").ok();
+    let token = hosted.in_driver(&format!("cat {TOKEN}")).ok().stdout;
+    with_token(&token, "get persistentvolumes").ok();
+    with_token(&token, "get secrets -A")
+        .exits(1)
+        .says("system:serviceaccount:split:split-controller")
+        .says("forbidden");
+}
+
+#[test]
+fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
+    let hosted = Hosted::new();
+    hosted.write("v1.0.0");
+    guest().dunnage("apply --no-verify").dir(&hosted.folder).exits(2).says("--management-context");
+    hosted.dunnage("apply --no-verify").ok();
+    hosted.assert_runs("v1.0.0");
+    assert_eq!(kinds(&management()), ["Deployment", "ServiceAccount", "Service"]);
+    assert_eq!(
+        kinds(&guest()),
+        ["ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount", "StorageClass"]
+    );
+    assert_confined(&hosted);
+    hosted.dunnage("diff").ok();
+
+    let autoscale = format!(
+        "set resources deployment {CONTROLLER} -c split --requests memory=77Mi --field-manager autoscaler"
+    );
+    hosted.control_plane.kubectl(&autoscale).ok();
+    hosted.write("v1.1.0");
+    hosted.dunnage("diff").exits(1).says(CONTROLLER).says("split-node");
+    hosted.dunnage("apply --no-verify --yes").ok();
+    hosted.assert_runs("v1.1.0");
+    assert_eq!(hosted.driver_container()["resources"]["requests"]["memory"], "77Mi");
+
+    hosted.on_installed("rollback storage --no-verify --yes").ok();
+    hosted.assert_runs("v1.0.0");
+    hosted.on_installed("uninstall storage --yes").ok();
+    dunnage_e2e::wait_until("both sides to be empty", || {
+        Cluster::all().iter().all(|cluster| kinds(cluster).is_empty())
+    });
+}
