@@ -63,7 +63,7 @@ fn tools(context: &Context) -> Result<()> {
     ));
     for (path, values) in sets {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let flags = "--name set -n default --allow all";
+        let flags = "--name set -n default --no-check";
         let render = || context.dunnage("render --name set -n default").arg(&path);
         let plain = export(context, &format!("kustomize {flags}"), &path);
         compare(&format!("{name} through kustomize"), &render().ok().stdout, &build(plain.path()))?;

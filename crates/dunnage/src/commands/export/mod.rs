@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::Args;
 use dunnage_export::{Changes, Export, Step, Subject, crossplane, template};
 use dunnage_manifest::{ClusterFacts, KubernetesVersion, Platform, Problem, suggestion};
-use dunnage_stack::{Context, Given, Rendered, Resolved, read_paths};
+use dunnage_stack::{Context, Given, Rendered, Resolved, Side, read_paths};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -47,6 +47,9 @@ pub struct Common {
     /// Leave no variable for the consumer: with no values, ${…} is plain text, as in `render`
     #[arg(long)]
     literal: bool,
+    /// Export even what `check` finds errors in
+    #[arg(long)]
+    no_check: bool,
     /// Export for this platform, unless the Stack names one
     #[arg(long)]
     platform: Option<Platform>,
@@ -79,6 +82,9 @@ pub fn run(Options { target }: Options, cluster: &ClusterFlags) -> anyhow::Resul
     let (image, namespace) = (image.as_deref(), cluster.namespace.as_deref());
     let context = Context { image, namespace, ..Context::new(&facts, &given.inputs) };
     let mut rendered = stack.render(context)?;
+    if !common.no_check && !passes_check(&stack, &rendered, context) {
+        return Ok(Verdict::Failure);
+    }
     narrow(&mut rendered, &common.addon)?;
     // Crossplane's export brings the IAM role that the drivers' notes ask for.
     let is_news =
@@ -124,6 +130,28 @@ fn read(target: &Target) -> anyhow::Result<Input> {
         stack = template::reopen(&mut given, stack)?;
     }
     Ok(Input { given, stack, wants_irsa })
+}
+
+/// Judges each cluster's objects alone, and prints the errors.
+fn passes_check(stack: &Resolved, rendered: &Rendered, context: Context<'_>) -> bool {
+    let context = dunnage_check::Context {
+        allow: &stack.spec.allow,
+        ..dunnage_check::Context::new(context.facts)
+    };
+    let reports = [Side::Guest, Side::Management]
+        .map(|side| dunnage_check::check(rendered.objects_on(side), context));
+    let errors: Vec<_> = reports
+        .iter()
+        .flat_map(|report| &report.findings)
+        .filter(|found| found.is_error())
+        .collect();
+    if !errors.is_empty() {
+        ui::say(ui::findings::describe(errors.iter().copied()));
+        ui::note(
+            "nothing was written; mend the errors, list their rules under `spec.allow`, or pass `--no-check`",
+        );
+    }
+    errors.is_empty()
 }
 
 fn narrow(rendered: &mut Rendered, wanted: &[String]) -> Result<(), Problem> {
