@@ -10,6 +10,7 @@ use oci_client::manifest::OciManifest;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tar::Archive;
+use tempfile::NamedTempFile;
 
 use super::tree::{Tree, inside};
 use super::{layer, registry};
@@ -24,6 +25,16 @@ const INDEX_DEPTH: usize = 4;
 type Opened = io::Result<Box<dyn Read>>;
 
 pub(super) fn read(path: &Path, tree: &mut Tree) -> io::Result<()> {
+    if !path.extension().is_some_and(|extension| extension == "gz" || extension == "tgz") {
+        return read_uncompressed(path, tree);
+    }
+    // An image's index may come after its layers, so the archive has to be one that can be sought in.
+    let mut copy = NamedTempFile::new()?;
+    layer::unpack(File::open(path)?, |unpacked| io::copy(unpacked, &mut copy).map(drop))?;
+    read_uncompressed(copy.path(), tree)
+}
+
+fn read_uncompressed(path: &Path, tree: &mut Tree) -> io::Result<()> {
     let members = members(path);
     let open = |name: &str| -> Opened {
         let range = members
@@ -39,7 +50,9 @@ pub(super) fn read(path: &Path, tree: &mut Tree) -> io::Result<()> {
         read_docker_image(tree, open)
     } else {
         layer::read(BufReader::new(File::open(path)?), tree).map_err(|error| {
-            let reason = format!("{error}; a payload is a folder, an uncompressed image archive or a tar file of the folder");
+            let reason = format!(
+                "{error}; a payload is a folder, an image archive or a tar file of the folder"
+            );
             io::Error::new(error.kind(), reason)
         })
     }

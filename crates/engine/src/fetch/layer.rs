@@ -45,10 +45,17 @@ pub(super) fn read_described(
 }
 
 pub(super) fn read(content: impl Read, tree: &mut Tree) -> io::Result<()> {
+    unpack(content, |unpacked| read_files(unpacked, tree))
+}
+
+/// Hands `consume` the content without its compression, up to the limit.
+pub(super) fn unpack(
+    content: impl Read,
+    consume: impl FnOnce(&mut dyn Read) -> io::Result<()>,
+) -> io::Result<()> {
     let mut unpacked = decompress(content)?.take(LAYER_BYTES);
     // Checksums are compared at the end of the stream, which lies past the last file.
-    let result =
-        read_files(&mut unpacked, tree).and_then(|()| io::copy(&mut unpacked, &mut io::sink()));
+    let result = consume(&mut unpacked).and_then(|()| io::copy(&mut unpacked, &mut io::sink()));
     if unpacked.limit() == 0 {
         return Err(too_large(format!(
             "a layer unpacks past the limit of {} GiB",

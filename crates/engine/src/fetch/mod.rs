@@ -1,5 +1,5 @@
 //! Brings in the files that a Stack refers to and rendering cannot read by itself: payloads, and whatever
-//! lies at `oci://` or `configmap://`. Nothing is ever unpacked onto the disk.
+//! lies at `oci://` or `configmap://`. No path in an archive is ever written to.
 
 mod archive;
 mod config_map;

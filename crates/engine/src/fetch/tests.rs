@@ -30,10 +30,12 @@ fn tar_of<'a>(entries: impl IntoIterator<Item = (&'a str, EntryType, &'a [u8])>)
 }
 
 fn layer(files: &[(&str, &str)]) -> Vec<u8> {
-    let plain =
-        tar_of(files.iter().map(|(name, text)| (*name, EntryType::Regular, text.as_bytes())));
+    gzip(&tar_of(files.iter().map(|(name, text)| (*name, EntryType::Regular, text.as_bytes()))))
+}
+
+fn gzip(plain: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(&plain).unwrap();
+    encoder.write_all(plain).unwrap();
     encoder.finish().unwrap()
 }
 
@@ -139,6 +141,10 @@ fn layers_of_an_archive_replace_and_hide_files() {
         ("index.json".into(), index.to_string().into()),
     ]);
     assert_eq!(fetch_archive(&archive(&files)).unwrap(), RELEASE_FILES);
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("release.tgz"), gzip(&archive(&files))).unwrap();
+    assert_eq!(fetch("payload", "release.tgz", Some(folder.path())).unwrap(), RELEASE_FILES);
 }
 
 #[test]

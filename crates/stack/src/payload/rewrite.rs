@@ -1,8 +1,8 @@
 //! A payload with an add-on's changes carried out, for the version operator itself to apply.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use dunnage_manifest::{EmitError, Node, Object, ObjectId, Problem, Problems, to_yaml_stream};
+use dunnage_manifest::{EmitError, Node, Object, Problem, Problems, to_yaml_stream};
 use serde_json::json;
 
 use super::layout::{
@@ -58,21 +58,29 @@ pub fn rewrite(
             rewriter.add_file(&file, &mut release)?;
         }
     }
+    if let Some(added) = rewriter.installed.values().next() {
+        let message =
+            format!("the Stack adds {} to the payload, which no file of it holds", added.id());
+        return Err(Problem::invalid(message)
+            .with_help("create it yourself, and refer to it by name")
+            .into());
+    }
     rewriter.add_removals(addon, &mut release)?;
     rewriter.add_metadata(&mut release);
     Ok(release)
 }
 
-/// Two files may hold the same object, for different profiles.
-fn key(object: &Object) -> (Option<String>, ObjectId) {
-    (object.origin.as_ref().map(ToString::to_string), object.id())
+/// Two files may hold the same object, for different profiles, and a patch may rename one.
+fn key(object: &Object) -> String {
+    object.origin.as_ref().map_or_else(|| object.id().to_string(), ToString::to_string)
 }
 
 struct Rewriter<'a> {
     job: Job<'a>,
     reader: Reader<'a>,
     omissions: Omissions,
-    installed: HashMap<(Option<String>, ObjectId), &'a Object>,
+    /// Those that are not yet written.
+    installed: BTreeMap<String, &'a Object>,
 }
 
 impl Rewriter<'_> {
@@ -95,7 +103,7 @@ impl Rewriter<'_> {
         if !self.reader.is_kept(written, &mut self.omissions) {
             return None;
         }
-        let mut object = self.installed.get(&key(written)).copied().unwrap_or(written).clone();
+        let mut object = self.installed.remove(&key(written)).unwrap_or(written).clone();
         // The cluster may yet enable a capability or feature that brings in the others.
         object.walk_mut(&mut |node| self.reader.images.redirect_text(&mut self.job, node));
         Some(object)
