@@ -1,12 +1,15 @@
 # An OpenShift release for a hosted cluster, without the operators that run beside its control plane.
-# `./release` is a small stand-in for a release image. With KUBECONFIG set to the guest's:
+# `./release` is a small stand-in for a release image. Run this against the management cluster; it waits for
+# the guest's API:
 #
-#   dunnage agent wait-for-api && dunnage apply --var CLUSTER_ID=$(uuidgen)
+#   dunnage apply --var CONTROL_PLANE_NAMESPACE=clusters-blue --var CLUSTER_ID=$(uuidgen)
 apiVersion: dunnage.dev/v1alpha1
 kind: Stack
 metadata:
   name: release
 spec:
+  hosted:
+    namespace: ${CONTROL_PLANE_NAMESPACE}
   variables:
     OAUTH: enabled
   addons:

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use dunnage_e2e::{Cluster, Folder, Scope, dunnage};
+use dunnage_e2e::{Cluster, Folder, Scope, dunnage, wait_until};
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::{as_flux, build, export, fill, objects, render};
@@ -56,7 +57,8 @@ fn azure_disk_openshift_merges_credentials_and_uses_the_proxy() {
     assert!(node["containers"][0]["env"].to_string().contains(values[0].1));
     // The snapshot API is OpenShift's own, and this cluster has none.
     let built_in = all.iter().filter(|object| object["kind"] != "VolumeSnapshotClass");
-    install(&built_in.map(Value::to_string).collect::<String>());
+    let mut ordered = built_in.sorted_by_key(|object| object["kind"] != "Namespace");
+    install(&ordered.join(""));
 }
 
 #[test]
@@ -92,7 +94,15 @@ fn hosted_release_follows_the_platform_and_creates_once() {
     let (guest, stack) = (Cluster::nth(1), example("hosted-release"));
     let exists =
         |what: &str| !guest.kubectl("get --ignore-not-found").words(what).ok().stdout.is_empty();
-    guest.dunnage("agent wait-for-api").ok();
+    let control_plane = Cluster::first().new_namespace("guest");
+    let admin = format!("--from-file=kubeconfig={}", guest.kubeconfig().display());
+    control_plane.kubectl("create secret generic service-network-admin-kubeconfig").arg(admin).ok();
+    let apply = |words: &str| {
+        Cluster::first().dunnage(&format!(
+            "apply --var CONTROL_PLANE_NAMESPACE={} {words}",
+            control_plane.name()
+        ))
+    };
 
     let on_ibm = Folder::empty();
     let text = std::fs::read_to_string(stack.join("dunnage.yaml")).unwrap();
@@ -106,11 +116,16 @@ fn hosted_release_follows_the_platform_and_creates_once() {
             "create deployment network-operator -n openshift-network-operator --image busybox:1",
         )
         .ok();
-    guest.dunnage("apply --yes --var CLUSTER_ID=first").arg(on_ibm.path()).ok();
+    guest.stop_api_server();
+    let first = apply("--var CLUSTER_ID=first").arg(on_ibm.path()).spawn();
+    wait_until("apply to wait", || first.stderr().contains("Waiting for the API server"));
+    guest.start_api_server();
+    let output = first.wait();
+    assert!(output.success(), "{}", output.stderr);
     assert!(exists(OPERATOR) && exists(OAUTH));
     assert!(!exists("deployment network-operator -n openshift-network-operator"));
 
-    guest.dunnage("apply --yes --var CLUSTER_ID=second --var OAUTH=disabled").arg(&stack).ok();
+    apply("--var CLUSTER_ID=second --var OAUTH=disabled").arg(&stack).ok();
     assert!(!exists(OPERATOR) && !exists(OAUTH));
     assert_eq!(guest.json("clusterversion version")["spec"]["clusterID"], "first");
 }

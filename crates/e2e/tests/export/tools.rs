@@ -32,7 +32,9 @@ metadata:
   labels: {"${NAME}": "${NUMBER}"}
 spec:
   replicas: ${NUMBER}
+  selector: {matchLabels: {app: main}}
   template:
+    metadata: {labels: {app: main}}
     spec:
       containers:
         - name: main

@@ -1,4 +1,4 @@
-use dunnage_e2e::{Cluster, Cmd, Folder, Namespace, Scope, dunnage, wait_for};
+use dunnage_e2e::{Cluster, Cmd, Folder, Namespace, Scope, wait_for, wait_until};
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
 use k8s_openapi::api::core::v1::{ConfigMap, Pod};
 use serde_json::Value;
@@ -79,14 +79,12 @@ impl Hosted {
     }
 
     fn dunnage(&self, words: &str) -> Cmd {
-        dunnage(words)
-            .args(["--context", guest().name(), "--management-context", management().name()])
-            .dir(&self.folder)
+        management().dunnage(words).dir(&self.folder)
     }
 
     /// For the commands that have no Stack to tell them the namespace.
     fn on_installed(&self, words: &str) -> Cmd {
-        self.dunnage(words).args(["--management-namespace", self.control_plane.name()])
+        self.control_plane.dunnage(words)
     }
 
     fn pod(&self) -> Pod {
@@ -144,7 +142,7 @@ fn assert_confined(hosted: &Hosted) {
 fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
     let hosted = Hosted::new();
     hosted.write("v1.0.0");
-    guest().dunnage("apply --no-verify").dir(&hosted.folder).exits(2).says("--management-context");
+
     hosted.dunnage("apply --no-verify").ok();
     hosted.assert_runs("v1.0.0");
     assert_eq!(kinds(&management()), ["Deployment", "ServiceAccount", "Service"]);
@@ -154,6 +152,14 @@ fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
     );
     assert_confined(&hosted);
     hosted.dunnage("diff").ok();
+    let both_sides = [
+        "--management-context",
+        management().name(),
+        "--management-namespace",
+        hosted.control_plane.name(),
+    ]
+    .map(str::to_owned);
+    guest().dunnage("doctor").args(both_sides).ok();
 
     let autoscale = format!(
         "set resources deployment {CONTROLLER} -c split --requests memory=77Mi --field-manager autoscaler"
@@ -168,7 +174,7 @@ fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
     hosted.on_installed("rollback storage --no-verify --yes").ok();
     hosted.assert_runs("v1.0.0");
     hosted.on_installed("uninstall storage --yes").ok();
-    dunnage_e2e::wait_until("both sides to be empty", || {
+    wait_until("both sides to be empty", || {
         Cluster::all().iter().all(|cluster| kinds(cluster).is_empty())
     });
 }

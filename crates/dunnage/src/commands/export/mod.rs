@@ -136,6 +136,7 @@ fn read(target: &Target) -> anyhow::Result<Input> {
 fn passes_check(stack: &Resolved, rendered: &Rendered, context: Context<'_>) -> bool {
     let context = dunnage_check::Context {
         allow: &stack.spec.allow,
+        namespace: context.namespace,
         ..dunnage_check::Context::new(context.facts)
     };
     let reports = [Side::Guest, Side::Management]
