@@ -22,6 +22,10 @@ use dunnage_stack::spec::Addon;
 use dunnage_stack::{Context, Rendered, RenderedAddon, Resolved};
 pub use folder::Changes;
 
+/// The names that clusterctl's templates give the cluster and its region.
+pub const CLUSTER_VARIABLE: &str = "CLUSTER_NAME";
+pub const REGION_VARIABLE: &str = "AWS_REGION";
+
 /// What is exported.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -91,7 +95,7 @@ impl<'a> Subject<'a> {
     }
 
     fn cluster_name(&self) -> String {
-        self.value(self.cluster, "CLUSTER_NAME")
+        self.value(self.cluster, CLUSTER_VARIABLE)
     }
 
     /// The cluster's name, where it is also that of a Kubernetes object.

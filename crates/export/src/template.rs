@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use dunnage_manifest::variables::{KEPT, escape, uses};
-use dunnage_manifest::{Node, Object, Problems, Variables};
+use dunnage_manifest::{Node, Object, Problems};
 use dunnage_stack::{Given, Resolved};
 use itertools::Itertools;
 
@@ -28,25 +28,28 @@ const STRING_HOLDERS: [&str; 10] = [
     "stringData",
 ];
 
-/// Reads a stack that was given no values as a template, if its author wrote any expression.
+/// Reads a stack as a template if it has any value or its author wrote any expression, and adds the `known` values.
 ///
 /// Without values nothing is filled or marked, so that a `${…}` could not be told from a driver's own script.
-pub fn reopen(given: &mut Given, stack: Resolved) -> Result<Resolved, Problems> {
-    if !stack.variables.values.is_empty() {
-        return Ok(stack);
-    }
+pub fn reopen(
+    given: &mut Given,
+    stack: Resolved,
+    known: BTreeMap<String, String>,
+) -> Result<Resolved, Problems> {
+    let was_filled = !stack.variables.values.is_empty();
     let references = stack.spec.addons.iter().filter_map(|addon| addon.manifests.as_deref());
     let mut manifests = references
         .flat_map(|reference| given.inputs.manifests(reference, &stack.variables).objects);
-    if !has_expression(&stack.document()["spec"])
+    if !was_filled
+        && !has_expression(&stack.document()["spec"])
         && !manifests.any(|object| has_expression(&object))
     {
         return Ok(stack);
     }
-    // Any value turns filling on, and no expression can name this one.
-    let variables =
-        Variables { values: [Default::default()].into(), keep_missing: true, ..stack.variables };
-    for loaded in given.inputs.loaded.values_mut() {
+    let mut variables = stack.variables;
+    // Any value turns filling on, and no expression can name the empty one.
+    variables.values.extend(known.into_iter().chain([Default::default()]));
+    for loaded in given.inputs.loaded.values_mut().filter(|_| !was_filled) {
         let problems = loaded.objects.iter_mut().flat_map(|object| variables.fill_object(object));
         loaded.problems.extend(problems);
     }
@@ -167,6 +170,7 @@ fn escaped(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use dunnage_manifest::Variables;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
     use serde_json::json;

@@ -55,3 +55,15 @@ fn sources_are_split_below_the_size_limit() {
     folder.write("own.yaml", large("huge", 1020));
     export().exits(1).says("ConfigMap default/huge is too large");
 }
+
+#[test]
+fn the_clusters_name_fills_templates_and_leaves_plain_scripts_alone() {
+    for (text, expected) in [("${CLUSTER_NAME} $$", "blue $"), ("echo $$", "echo $$")] {
+        let folder = own_manifests(&config_map("c", &format!("{{text: '{text}'}}")));
+        for path in ["dunnage.yaml", "own.yaml --name storage"] {
+            dunnage(&folder, "export cluster-api --out out --cluster-name blue").words(path).ok();
+            let objects = read(&folder, "out/blue-storage.yaml", &[]);
+            assert_eq!(delivered(&objects)[0]["data"]["text"].text(), expected);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 #![cfg(any(feature = "sandbox", clippy))]
 
 mod examples;
+mod sources;
 mod tools;
 
 use dunnage_e2e::{Cmd, Folder, dunnage};

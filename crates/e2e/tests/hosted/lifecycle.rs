@@ -1,4 +1,4 @@
-use dunnage_e2e::{Cluster, Cmd, Folder, Namespace, Scope, wait_for, wait_until};
+use dunnage_e2e::{Cluster, Cmd, Folder, Namespace, Scope, dunnage, wait_for, wait_until};
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment};
 use k8s_openapi::api::core::v1::{ConfigMap, Pod};
 use serde_json::Value;
@@ -159,7 +159,7 @@ fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
         hosted.control_plane.name(),
     ]
     .map(str::to_owned);
-    guest().dunnage("doctor").args(both_sides).ok();
+    dunnage("doctor --context").arg(guest().name()).args(both_sides).ok();
 
     let autoscale = format!(
         "set resources deployment {CONTROLLER} -c split --requests memory=77Mi --field-manager autoscaler"

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::settings::NAMESPACE;
 use super::{Managed, Options};
 use crate::files::object_name;
-use crate::{Subject, template};
+use crate::{REGION_VARIABLE, Subject, template};
 
 const EKS: &str = "eks.aws.upbound.io/v1beta1";
 const IAM: &str = "iam.aws.upbound.io/v1beta1";
@@ -42,7 +42,7 @@ impl<'a> Account<'a> {
         managed: &[Managed<'_>],
     ) -> Self {
         let setting = managed.iter().find_map(|managed| managed.configuration.region.as_deref());
-        let region = subject.value(options.region.or(setting), "AWS_REGION");
+        let region = subject.value(options.region.or(setting), REGION_VARIABLE);
         let given = options.partition.or(subject
             .stack
             .variables

@@ -120,6 +120,10 @@ fn read(target: &Target) -> anyhow::Result<Input> {
     let Common { stack: flags, literal, .. } = target.common();
     let mut variables = flags.variables.read()?;
     variables.keep_missing = !literal && !matches!(target, Target::Payload(_));
+    // By themselves these must not turn filling on: that would take the `$$` out of plain scripts.
+    if !variables.values.is_empty() {
+        variables.values.extend(target.known_values());
+    }
     let mut given = read_paths(&flags.paths, flags.name.as_deref(), &variables)?;
     let wants_irsa =
         matches!(target, Target::Crossplane(_)) && crossplane::take_trust(&mut given.stack)?;
@@ -127,7 +131,7 @@ fn read(target: &Target) -> anyhow::Result<Input> {
     dunnage_engine::fetch::blocking(&stack, &mut given.inputs)?;
     // kustomize fills nothing, so text that was given no values stays just as `render` leaves it.
     if variables.keep_missing && !matches!(target, Target::Kustomize(_)) {
-        stack = template::reopen(&mut given, stack)?;
+        stack = template::reopen(&mut given, stack, target.known_values())?;
     }
     Ok(Input { given, stack, wants_irsa })
 }

@@ -1,9 +1,13 @@
 //! Each target's own flags.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use clap::{Args, Subcommand, ValueEnum};
-use dunnage_export::{Export, Subject, cluster_api, crossplane, flux, kustomize, payload};
+use dunnage_export::{
+    CLUSTER_VARIABLE, Export, REGION_VARIABLE, Subject, cluster_api, crossplane, flux, kustomize,
+    payload,
+};
 use dunnage_manifest::Problems;
 
 use super::Common;
@@ -115,6 +119,14 @@ impl Target {
             | Self::ClusterApi(ClusterApi { common, .. })
             | Self::Crossplane(Crossplane { common, .. }) => common,
         }
+    }
+
+    /// The variables that flags give a value.
+    pub fn known_values(&self) -> BTreeMap<String, String> {
+        let region = if let Self::Crossplane(flags) = self { flags.region.clone() } else { None };
+        let given =
+            [(CLUSTER_VARIABLE, self.common().cluster_name.clone()), (REGION_VARIABLE, region)];
+        given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
 
     /// `wants_irsa` is what the Stack says, which a flag overrides.
