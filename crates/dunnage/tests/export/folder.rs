@@ -33,7 +33,9 @@ fn files_sort_into_a_working_order_and_are_never_pruned() {
 fn names_that_are_no_file_names_stay_apart_and_inside() {
     let folder =
         own_manifests(&["a:b", "a-b", "'../../A_b'"].map(|name| config_map(name, "{}")).concat());
-    dunnage(&folder, EXPORT).ok();
+    dunnage(&folder, EXPORT).exits(1).says("invalid-name");
+    assert!(!folder.join("out").exists());
+    dunnage(&folder, EXPORT).arg("--no-check").ok();
     assert_eq!(names(&read_listed(&folder, "out", &[])), ["a:b", "a-b", "../../A_b"]);
 }
 
