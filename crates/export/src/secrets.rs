@@ -39,9 +39,20 @@ fn is_value(node: &Node) -> bool {
 }
 
 fn has_password(text: &str) -> bool {
-    let is_reference = |value: &str| {
-        let value = value.trim_matches(['"', '\'']);
-        value.is_empty() || value.starts_with('$') || matches!(value, "true" | "false")
+    redact::ranges(text)
+        .into_iter()
+        .any(|range| !is_placeholder(text[range].trim_matches(['"', '\''])))
+}
+
+/// Nothing, a switch, or the name of a variable: `${name}`, `$(name)` or `$NAME`.
+fn is_placeholder(value: &str) -> bool {
+    let value = template::as_written(value);
+    let Some(reference) = value.strip_prefix('$') else {
+        return matches!(value.as_str(), "" | "true" | "false");
     };
-    redact::ranges(text).into_iter().any(|range| !is_reference(&text[range]))
+    let enclosed = |open, close| reference.strip_prefix(open)?.strip_suffix(close);
+    match enclosed('{', '}').or_else(|| enclosed('(', ')')) {
+        Some(name) => name.chars().all(|letter| letter.is_alphanumeric() || letter == '_'),
+        None => reference.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_'),
+    }
 }

@@ -124,3 +124,14 @@ fn a_hosted_stack_gets_a_folder_for_each_cluster() {
         assert_eq!(exported, rendered);
     }
 }
+
+#[test]
+fn a_password_is_told_from_a_variable_that_stands_for_one() {
+    for (password, status) in
+        [("$(PW)", 0), ("$PW", 0), ("${pw}", 0), ("$unter2", 1), ("${PW:=hunter2}", 1)]
+    {
+        let folder =
+            own_manifests(&config_map("c", &format!("{{options: 'password={password}'}}")));
+        dunnage(&folder, "export flux --out out").exits(status);
+    }
+}
