@@ -20,6 +20,7 @@ mod command;
 mod folder;
 mod layout;
 mod node;
+mod relay;
 mod scope;
 mod wait;
 
@@ -30,6 +31,7 @@ pub use command::{Cmd, Output, Running, Signal, dunnage, kubectl};
 pub use folder::{Folder, stack};
 pub use layout::{Layout, SANDBOX_VARIABLE, cluster_name, node_name};
 pub use node::Node;
+pub use relay::Relay;
 pub use scope::Scope;
 pub use wait::{PATIENCE, poll, wait_for, wait_until, wait_within};
 

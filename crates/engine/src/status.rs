@@ -15,8 +15,11 @@ pub struct Installed {
     pub record: Record,
 }
 
-/// The stacks whose records a cluster holds, or those of one name.
-pub async fn installed(cluster: &Cluster, name: Option<&str>) -> Result<Vec<Installed>, Error> {
+/// The stacks whose records a cluster holds, or those of one name. A record that cannot be read hides no other.
+pub async fn installed(
+    cluster: &Cluster,
+    name: Option<&str>,
+) -> Result<Vec<Result<Installed, Error>>, Error> {
     let everywhere = Query::default()
         .labels(name.map_or(RECORD_LABEL.to_owned(), |name| format!("{RECORD_LABEL}={name}")));
     let objects = match cluster.list(Resource::CONFIG_MAP, &everywhere).await {
@@ -30,12 +33,12 @@ pub async fn installed(cluster: &Cluster, name: Option<&str>) -> Result<Vec<Inst
     for object in objects {
         let namespace = object.namespace().unwrap_or_default().to_owned();
         let store = Store::new(cluster, &namespace, object.label(RECORD_LABEL).unwrap_or_default());
-        // Anyone can make such a ConfigMap in a namespace of their own, so a bad one spoils nothing.
+        // Anyone can make such a ConfigMap in a namespace of their own, so only hosted ones count there.
         match store.decode(object).map(|stored| stored.record) {
             Ok(record) if record.guest.is_some() || namespace == NAMESPACE => {
-                stacks.push(Installed { namespace, record });
+                stacks.push(Ok(Installed { namespace, record }));
             }
-            Err(error) if namespace == NAMESPACE => return Err(error),
+            Err(error) if namespace == NAMESPACE => stacks.push(Err(error)),
             _ => {}
         }
     }

@@ -46,6 +46,8 @@ fn list(cluster: &ClusterFlags, format: Format) -> anyhow::Result<Verdict> {
     let stacks =
         runtime::block_on(async { Ok(installed(&cluster.connect().await?, None).await?) })?;
     let fleets = operator::fleets(None, cluster)?;
+    let (stacks, unreadable): (Vec<Installed>, Vec<_>) = stacks.into_iter().partition_result();
+    unreadable.iter().for_each(ui::note);
     let header = ["STACK", "REVISION", "STATE", "UPDATED", "ADD-ONS"];
     match format {
         Format::Json => {

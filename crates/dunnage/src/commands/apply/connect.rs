@@ -111,7 +111,8 @@ pub async fn find(
     name: &str,
     flags: &ClusterFlags,
 ) -> anyhow::Result<Option<Installed>> {
-    let mut stacks = installed(cluster, Some(name)).await?;
+    let mut stacks: Vec<Installed> =
+        installed(cluster, Some(name)).await?.into_iter().try_collect()?;
     let named = stacks.iter().position(|stack| Some(&stack.namespace) == flags.namespace.as_ref());
     match named {
         Some(index) => return Ok(Some(stacks.swap_remove(index))),

@@ -1,0 +1,3 @@
+nodes: 0
+audit: true
+tools: [helm]
