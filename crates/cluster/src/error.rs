@@ -47,28 +47,28 @@ impl Error {
         matches!(self, Self::Unreachable { .. } | Self::Rejected { code: 429 | 500.., .. })
     }
 
+    fn from_status(cluster: String, status: &kube::core::Status, about_secret: bool) -> Self {
+        let message = redact::text(&status.message).into_owned();
+        // The server reports a value of the wrong type as its own failure.
+        let is_mistyped = message.contains("failed to create typed patch object");
+        match if is_mistyped { 422 } else { status.code } {
+            401 => Self::Unauthorized { cluster, reason: "401 Unauthorized".into() },
+            403 => Self::Forbidden { cluster, message },
+            code @ (400 | 422) if about_secret => {
+                let causes = status.details.iter().flat_map(|details| &details.causes);
+                let fields = causes.map(|cause| format!("{}: {}", cause.field, cause.reason));
+                let message = std::iter::once("the Secret is not valid".to_owned());
+                Self::Rejected { code, message: message.chain(fields).join("; ") }
+            }
+            code => Self::Rejected { code, message },
+        }
+    }
+
     /// `about_secret` keeps the server from quoting a rejected value back.
     pub(crate) fn from_kube(cluster: &str, error: &kube::Error, about_secret: bool) -> Self {
         let cluster = cluster.to_owned();
         match error {
-            kube::Error::Api(status) => match status.code {
-                401 => Self::Unauthorized { cluster, reason: "401 Unauthorized".into() },
-                403 => Self::Forbidden { cluster, message: redact::text(&status.message).into() },
-                code @ (400 | 422 | 500) if about_secret => {
-                    let causes = status.details.iter().flat_map(|details| &details.causes);
-                    let fields = causes.map(|cause| format!("{}: {}", cause.field, cause.reason));
-                    let message = std::iter::once("the Secret is not valid".to_owned());
-                    Self::Rejected {
-                        code: code.min(422),
-                        message: message.chain(fields).join("; "),
-                    }
-                }
-                // The server reports a value of the wrong type as its own failure.
-                500 if status.message.contains("failed to create typed patch object") => {
-                    Self::Rejected { code: 422, message: redact::text(&status.message).into() }
-                }
-                code => Self::Rejected { code, message: redact::text(&status.message).into() },
-            },
+            kube::Error::Api(status) => Self::from_status(cluster, status, about_secret),
             kube::Error::Auth(error) => {
                 Self::Unauthorized { cluster, reason: login_failure(error) }
             }

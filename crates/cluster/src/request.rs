@@ -35,6 +35,12 @@ impl Request {
         Self { method: Method::GET, path, accept: JSON, content_type: JSON, body: Vec::new() }
     }
 
+    fn writes_secret(&self) -> bool {
+        let in_namespace = self.path.strip_prefix("/api/v1/namespaces/");
+        self.method != Method::GET
+            && in_namespace.and_then(|it| it.split(['/', '?']).nth(1)) == Some("secrets")
+    }
+
     pub fn to_http(&self) -> Result<http::Request<Vec<u8>>, kube::Error> {
         http::Request::builder()
             .method(&self.method)
@@ -69,7 +75,7 @@ impl Cluster {
     async fn attempt(&self, request: &Request) -> Result<String, Error> {
         let has_answered = self.0.has_answered.load(Ordering::Relaxed);
         let answer = async {
-            let is_secret = request.method != Method::GET && request.path.contains("/secrets");
+            let is_secret = request.writes_secret();
             let failed = |error| Error::from_kube(&self.to_string(), &error, is_secret);
             self.0.client.request_text(request.to_http().map_err(failed)?).await.map_err(failed)
         };

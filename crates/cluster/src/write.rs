@@ -117,7 +117,7 @@ impl Cluster {
 
 fn options(mode: Mode) -> String {
     let dry_run = if mode == Mode::DryRun { "&dryRun=All" } else { "" };
-    format!("fieldManager={FIELD_MANAGER}{dry_run}")
+    format!("fieldManager={FIELD_MANAGER}&fieldValidation=Strict{dry_run}")
 }
 
 fn with_body(

@@ -20,6 +20,10 @@ pub async fn installed(
     cluster: &Cluster,
     name: Option<&str>,
 ) -> Result<Vec<Result<Installed, Error>>, Error> {
+    // Anything else is no stack's name, and would be read as part of the selector.
+    if name.is_some_and(|name| name.contains(|it: char| !it.is_ascii_alphanumeric() && it != '-')) {
+        return Ok(Vec::new());
+    }
     let everywhere = Query::default()
         .labels(name.map_or(RECORD_LABEL.to_owned(), |name| format!("{RECORD_LABEL}={name}")));
     let objects = match cluster.list(Resource::CONFIG_MAP, &everywhere).await {

@@ -96,7 +96,7 @@ fn kubectls_objects_and_another_stacks_are_left_alone_until_adopted() {
     stack
         .namespace
         .kubectl("apply -f -")
-        .stdin(config_map("shared").replace("red}", "red, size: big}"))
+        .stdin(config_map("shared").replace("colour: red", "colour: red, size: big"))
         .ok();
     stack
         .apply(&config_map("shared"))
@@ -170,7 +170,7 @@ fn a_compatible_crd_is_used_without_being_owned() {
     };
     let before = spec_and_labels();
     stack
-        .apply(&join(&[EQUIPMENT, &CRD.replace("name: v1", "name: v2")]))
+        .apply(&join(&[EQUIPMENT, &(CRD.to_owned() + SECOND_VERSION)]))
         .exits(1)
         .says("Helm release");
     stack.apply(&join(&[EQUIPMENT, CRD])).ok();

@@ -52,7 +52,7 @@ fn rights_to_only_some_of_the_objects_write_none() {
         .arg("--kubeconfig")
         .arg(kubeconfig)
         .exits(2)
-        .says("cannot create");
+        .says("is forbidden");
     assert!(!stack.has("configmap/config") && !stack.has("record/dunnage.NAME"));
 }
 

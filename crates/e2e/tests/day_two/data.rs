@@ -3,7 +3,8 @@
 use crate::fixture::Stack;
 use crate::manifests::*;
 
-const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: NAME-apps}}";
+const NAMESPACE: &str =
+    "{apiVersion: v1, kind: Namespace, metadata: {name: NAME-apps, labels: {team: a}}}";
 const HOLDERS: [&str; 3] =
     ["namespace/NAME-apps", "crd/disks.NAME.example.com", "persistentvolumeclaim/data"];
 

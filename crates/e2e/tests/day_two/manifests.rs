@@ -72,6 +72,10 @@ spec:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
 ";
 
+/// To append to [`CRD`].
+pub const SECOND_VERSION: &str =
+    "    - {name: v2, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}";
+
 pub const CLAIM: &str = "
 apiVersion: v1
 kind: PersistentVolumeClaim

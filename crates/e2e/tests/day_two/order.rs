@@ -1,6 +1,7 @@
 //! Stages, run levels, and when old objects go.
 
 use dunnage_e2e::{Scope, wait_until};
+use serde_json::json;
 
 use crate::fixture::Stack;
 use crate::manifests::*;
@@ -101,10 +102,10 @@ fn a_payloads_run_levels_wait_for_its_cluster_operators() {
         );
     };
     let report = |version: &str| {
-        let status = format!(
-            "{{status: {{versions: [{{name: operator, version: {version}}}], \
-             conditions: [{{type: Available, status: 'True'}}, {{type: Degraded, status: 'False'}}]}}}}"
-        );
+        let conditions = json!([{ "type": "Available", "status": "True" }, { "type": "Degraded", "status": "False" }]);
+        let versions = json!([{ "name": "operator", "version": version }]);
+        let status =
+            json!({ "status": { "versions": versions, "conditions": conditions } }).to_string();
         stack
             .namespace
             .kubectl("patch clusteroperator --subresource status --type merge")
@@ -126,4 +127,13 @@ fn a_payloads_run_levels_wait_for_its_cluster_operators() {
         assert_eq!([colour("later"), colour("beside")], [new, "red"]);
     }
     assert!(!stack.has("configmap/stale"));
+}
+
+#[test]
+fn a_skipped_proof_prunes_nothing() {
+    let stack = Stack::new("skipped");
+    stack.apply(&join(&[&driver(), &config_map("old")])).ok();
+    stack.with("apply", &driver()).ok().says("a proof was skipped").says("--no-verify");
+    assert!(stack.has("configmap/old"));
+    stack.apply(&driver()).ok().says("1 deleted");
 }

@@ -151,7 +151,7 @@ fn a_crd_is_never_downgraded_past_its_stored_versions() {
     let second =
         "    - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}";
     stack.apply(CRD).ok();
-    stack.apply(&(CRD.replace("storage: true", "storage: false") + second)).ok();
+    stack.apply(&(CRD.replace("storage: true", "storage: false") + &second)).ok();
     stack.apply(CRD).exits(1).says("crd-downgrade").says("v2");
     stack.run("rollback NAME").ok().says("stays as it is");
     assert_eq!(stack.get("crd/disks.NAME.example.com")["spec"]["versions"][1]["name"], "v2");

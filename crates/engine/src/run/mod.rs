@@ -8,7 +8,7 @@ mod wait;
 mod write;
 
 use crate::intake::{Intake, Origin};
-use crate::plan::Plan;
+use crate::plan::{Plan, Step};
 use crate::record::{Lease, Record, State, Stored};
 use crate::{Ending, Engine, Error, Options, Outcome, Until};
 
@@ -22,6 +22,7 @@ pub(crate) struct Run<'a> {
     record: Record,
     /// The record as the cluster has it.
     stored: Option<Stored>,
+    has_begun: bool,
 }
 
 impl<'a> Run<'a> {
@@ -35,14 +36,14 @@ impl<'a> Run<'a> {
     ) -> Self {
         let (record, stored) = (intake.record.clone(), intake.stored.clone());
         let outcome = Outcome { changed: false, ..outcome };
-        Self { engine, intake, options, lease, plan, outcome, record, stored }
+        Self { engine, intake, options, lease, plan, outcome, record, stored, has_begun: false }
     }
 
     pub async fn carry_out(mut self) -> Result<Outcome, Error> {
         if self.stored.is_none() && self.plan.steps.is_empty() && self.plan.doomed.is_empty() {
             return self.nothing_to_do().await;
         }
-        if !self.outcome.changes.is_empty() || self.is_new_revision() {
+        if self.plan.steps.iter().any(Step::writes) || self.is_new_revision() {
             self.begin().await?;
         }
         if self.intake.origin == Origin::Uninstall {
@@ -67,7 +68,7 @@ impl<'a> Run<'a> {
     }
 
     async fn uninstall(&mut self) -> Result<(), Error> {
-        self.lease.hold().await?;
+        self.begin().await?;
         self.prune().await?;
         if self.is_going_well() {
             self.intake.store.delete(self.stored.as_ref()).await
@@ -104,6 +105,9 @@ impl<'a> Run<'a> {
 
     /// Records all that is about to be written. It fails if another run has been at work since the plan was made.
     async fn begin(&mut self) -> Result<(), Error> {
+        if std::mem::replace(&mut self.has_begun, true) {
+            return Ok(());
+        }
         self.lease.hold().await?;
         self.record.inventory = self.plan.inventory(self.intake);
         let (store, intake) = (&self.intake.store, self.intake);

@@ -75,6 +75,17 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Whether the proof of a class that can be proved was skipped.
+    pub(super) fn lacks_a_proof(&self) -> bool {
+        let is_proved = |class: &Step| {
+            self.record.current().is_some_and(|it| it.proved.contains(&class.id().name))
+        };
+        let is_static =
+            |class: &Step| class.object["provisioner"].text() == "kubernetes.io/no-provisioner";
+        self.outcome.proof == Proof::Skipped
+            && !self.classes().all(|it| is_proved(it) || is_static(it))
+    }
+
     /// A diagnosis that cannot be made leaves the failures to speak for themselves.
     pub(super) async fn diagnose(&mut self) {
         let Some(first) =

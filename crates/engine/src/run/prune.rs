@@ -1,6 +1,6 @@
 //! Deleting and releasing what has left the stack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use dunnage_cluster::{
     Cluster, DEFAULT_CLASS_ANNOTATIONS, Error, Propagation, Resource, STACK_LABEL, is_default_class,
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::Run;
 use super::wait::{until_gone, until_pods_end};
 use crate::plan::removal::{self, Doomed, Fate};
-use crate::site::is_class;
+use crate::site::{Key, is_class};
 use crate::{Action, Ending, Event, Failure, Until};
 
 /// The reverse of the order of writing.
@@ -26,11 +26,16 @@ enum Turn {
 impl Run<'_> {
     pub(super) async fn prune(&mut self) -> Result<(), crate::Error> {
         let (intake, options) = (self.intake, self.options);
-        let mut due: Vec<Doomed> =
-            self.plan.doomed.extract_if(.., |it| it.is_due(intake, options)).collect();
-        if due.is_empty() {
+        let is_unproved = self.lacks_a_proof();
+        let is_due = |it: &Doomed| it.is_due(intake, options) && (it.cannot_wait() || !is_unproved);
+        if is_unproved {
+            self.put_off();
+        }
+        if !self.plan.doomed.iter().any(is_due) {
             return Ok(());
         }
+        self.begin().await?;
+        let mut due: Vec<Doomed> = self.plan.doomed.extract_if(.., |it| is_due(it)).collect();
         let objects = due.len();
         self.engine.observer.event(Event::Removing { objects });
         // Before anything goes, and again once no class is left to make a volume from.
@@ -47,6 +52,18 @@ impl Run<'_> {
             self.engine.observer.event(Event::Removed { objects });
         }
         Ok(())
+    }
+
+    fn put_off(&mut self) {
+        let staying = self.plan.doomed.iter().filter(|doomed| !doomed.cannot_wait());
+        let staying: HashSet<&Key> = staying.map(|doomed| &doomed.key).collect();
+        self.outcome.changes.retain(|change| !staying.contains(&(change.side, change.id.clone())));
+        if !staying.is_empty() {
+            let count = staying.len();
+            self.outcome.notes.push(format!(
+                "old objects stay until every class is proved, or you pass `--no-verify`: {count}"
+            ));
+        }
     }
 
     async fn judge_again(&mut self, due: &mut Vec<Doomed>) -> Result<(), crate::Error> {

@@ -45,7 +45,10 @@ pub async fn carry_out(
     let outcome = Engine { observer, ..engine }.run(goal, options).await?;
     match format {
         Format::Json => ui::print_json(&outcome)?,
-        Format::Text => ui::print(describe(&outcome, options.until))?,
+        Format::Text => {
+            outcome.notes.iter().filter(|_| outcome.ending != Ending::Refused).for_each(ui::note);
+            ui::print(describe(&outcome, options.until))?;
+        }
     }
     Ok(Verdict::success_if(outcome.ending == Ending::Succeeded))
 }
@@ -97,13 +100,11 @@ impl Terminal {
     /// A refusal's findings are the result. Lesser ones are shown on the way.
     fn planned(&self, plan: &Outcome) {
         self.progress.end(TASK);
-        if plan.ending != Ending::Refused && self.format == Format::Text {
-            self.progress.suspend(|| {
-                if !plan.findings.is_empty() {
-                    ui::say(ui::findings::describe(&plan.findings));
-                }
-                plan.notes.iter().for_each(ui::note);
-            });
+        if plan.ending != Ending::Refused
+            && self.format == Format::Text
+            && !plan.findings.is_empty()
+        {
+            self.progress.suspend(|| ui::say(ui::findings::describe(&plan.findings)));
         }
     }
 }

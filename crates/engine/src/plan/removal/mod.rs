@@ -58,10 +58,12 @@ impl Doomed {
 
     /// Whether this run removes it. One that does not wait cannot know that the old objects are done with.
     pub fn is_due(&self, intake: &Intake, options: &Options) -> bool {
-        options.until > Until::Written
-            || intake.origin == Origin::Uninstall
-            || self.is_requested
-            || matches!(self.fate, Fate::StopFirst(_))
+        options.until > Until::Written || intake.origin == Origin::Uninstall || self.cannot_wait()
+    }
+
+    /// It goes whether or not the new objects are seen to work.
+    pub fn cannot_wait(&self) -> bool {
+        self.is_requested || matches!(self.fate, Fate::StopFirst(_))
     }
 
     pub(super) fn member(&self) -> Member<'_> {
