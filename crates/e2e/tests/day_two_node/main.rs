@@ -54,8 +54,7 @@ spec:
       containers:
         - name: driver
           image: busybox:1
-          command: [httpd, -f, -p, '19808']
-          env: [{name: PROVISIONER_NAME, value: NAME.example.com}]
+          command: [sh, -c, 'exec httpd -f -p 19808', --provisioner=NAME.example.com]
           ports: [{containerPort: 19808}]
 ";
 
@@ -102,7 +101,7 @@ fn a_pod_loses_nothing_through_an_adoption_an_upgrade_and_a_rollback_of_local() 
 fn a_wait_that_fails_says_which_pod_is_stuck_and_why() {
     let stack = Stack::new("stuck");
     let broken =
-        LISTENER.replace("[httpd, -f, -p, '19808']", "['false']").replace("19808", "19809");
+        LISTENER.replace("exec httpd -f -p 19808", "exit 1").replace("19808", "19809");
     let broken = broken.replace(
         "          ports:",
         "          readinessProbe: {exec: {command: ['false']}}\n          ports:",
