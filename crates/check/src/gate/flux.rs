@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use dunnage_manifest::{Dialect, Input, Node, Object, Scope, Scopes, Variables};
+use dunnage_manifest::{Dialect, Node, Object, Scope, Scopes, Variables};
 
 use super::part::Part;
 use crate::model::Kind;
@@ -14,6 +14,7 @@ const KUSTOMIZATION: Kind = Kind::new("kustomize.toolkit.fluxcd.io", "Kustomizat
 /// A folder, with what one Kustomization gives it.
 pub struct Delivery {
     pub path: PathBuf,
+    pub real_path: PathBuf,
     pub variables: Variables,
     pub namespace: Option<String>,
     has_patches: bool,
@@ -23,7 +24,7 @@ pub fn is_in(part: &Part) -> bool {
     part.loaded.objects.iter().any(|object| KUSTOMIZATION.describes(object))
 }
 
-/// The deliveries that change their folder. One that does not is judged like any other folder.
+/// The deliveries that change their folder, or whose folder is not among the parts.
 pub fn deliveries(root: &Path, parts: &[Part], given: &Variables) -> Vec<Delivery> {
     let objects =
         || parts.iter().flat_map(|part| part.loaded.objects.iter().map(move |it| (part, it)));
@@ -32,20 +33,19 @@ pub fn deliveries(root: &Path, parts: &[Part], given: &Variables) -> Vec<Deliver
         sources.entry((object.kind(), object.name())).or_default().push((part, object));
     }
     let kustomizations = objects().filter(|(_, object)| KUSTOMIZATION.describes(object));
-    let delivery = |(part, object): (&Part, &Object)| {
-        let spec = &object["spec"];
-        let namespace = spec["targetNamespace"].as_str().map(str::to_owned);
-        let has_patches =
-            ["patches", "images", "components"].iter().any(|field| spec.get(field).is_some());
-        let path = folder(root, spec["path"].text())
-            .filter(|_| spec.get("postBuild").is_some() || namespace.is_some())?;
-        Some(Delivery {
-            path,
-            variables: variables(part, &spec["postBuild"], &sources, given),
-            namespace,
-            has_patches,
-        })
-    };
+    let delivery =
+        |(part, object): (&Part, &Object)| {
+            let spec = &object["spec"];
+            let namespace = spec["targetNamespace"].as_str().map(str::to_owned);
+            let has_patches =
+                ["patches", "images", "components"].iter().any(|field| spec.get(field).is_some());
+            let path = folder(root, spec["path"].text())?;
+            let real_path = path.canonicalize().ok()?;
+            let changes_it = spec.get("postBuild").is_some() || namespace.is_some() || has_patches;
+            let variables = variables(part, &spec["postBuild"], &sources, given);
+            (changes_it || !parts.iter().any(|part| part.belongs_to(&real_path)))
+                .then_some(Delivery { path, real_path, variables, namespace, has_patches })
+        };
     kustomizations.filter_map(delivery).collect()
 }
 
@@ -121,15 +121,6 @@ fn values_in(source: &Object) -> impl Iterator<Item = (String, String)> {
 }
 
 impl Delivery {
-    pub fn covers(&self, part: &Part) -> bool {
-        let same =
-            |one: &Path, other: &Path| one.canonicalize().ok().zip(other.canonicalize().ok());
-        same(part.folder(), &self.path).is_some_and(|(folder, delivered)| match part.input {
-            Input::Kustomization(_) => folder == delivered,
-            _ => folder.starts_with(delivered),
-        })
-    }
-
     /// Moves the objects as `targetNamespace` does, with the subjects that name an account among them.
     pub fn adjust(&self, part: &mut Part) {
         if self.has_patches {

@@ -59,8 +59,9 @@ impl Gate<'_> {
             paths.par_iter().map(|path| (path, self.read(path))).collect();
         let (mut report, mut plain) = (Report::default(), Vec::new());
         for (path, parts) in read {
-            let is_walked = parts.iter().any(|part| part.is_walked);
-            if is_walked && parts.iter().any(|part| part.stands_alone() || flux::is_in(part)) {
+            let shows_repository =
+                |part: &Part| part.is_walked && part.stands_alone() || flux::is_in(part);
+            if path.is_dir() && parts.iter().any(shows_repository) {
                 report.absorb(self.check_repository(path, parts));
             } else {
                 plain.extend(parts);
@@ -82,13 +83,15 @@ impl Gate<'_> {
                     .map(|input| Part::read(input, is_walked, self.variables))
                     .collect()
             }
-            Err(problem) => vec![Part::unreadable(path, problem)],
+            Err(problem) => vec![Part::new(Input::File(path.into()), problem.into(), false)],
         }
     }
 
     fn check_repository(&self, root: &Path, parts: Vec<Part>) -> Report {
         let deliveries = flux::deliveries(root, &parts, self.variables);
-        let loose = parts.into_iter().filter(|part| !deliveries.iter().any(|it| it.covers(part)));
+        let loose = parts
+            .into_iter()
+            .filter(|part| !deliveries.iter().any(|it| part.belongs_to(&it.real_path)));
         let (alone, by_folder): (Vec<_>, Vec<_>) = loose.partition(Part::stands_alone);
         let by_folder = by_folder.into_iter().into_group_map_by(|part| part.folder().to_owned());
         let sets: Vec<Vec<Part>> =

@@ -1,6 +1,7 @@
 //! One file or kustomization, read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use dunnage_manifest::{Input, Loaded, Object, Problem, ProblemKind, Variables};
 use dunnage_stack::{Stack, read_input};
@@ -10,13 +11,15 @@ pub struct Part {
     pub loaded: Loaded,
     /// It was found in a folder, and not named by the user.
     pub is_walked: bool,
+    /// Its folder without links or `..`, to compare with others.
+    real_folder: OnceLock<PathBuf>,
     /// What it is, if it turned out to be no manifest.
     pub unchecked: Option<&'static str>,
 }
 
 impl Part {
     pub fn read(input: Input, is_walked: bool, variables: &Variables) -> Self {
-        let mut part = Self { input, loaded: Loaded::default(), is_walked, unchecked: None };
+        let mut part = Self::new(input, Loaded::default(), is_walked);
         if matches!(&part.input, Input::File(file) if is_in_chart(file)) {
             return Self { unchecked: Some("Helm template"), ..part };
         }
@@ -29,12 +32,16 @@ impl Part {
         part
     }
 
-    pub fn unreadable(path: &Path, problem: Problem) -> Self {
-        Self {
-            input: Input::File(path.into()),
-            loaded: problem.into(),
-            is_walked: false,
-            unchecked: None,
+    pub fn new(input: Input, loaded: Loaded, is_walked: bool) -> Self {
+        Self { input, loaded, is_walked, real_folder: OnceLock::new(), unchecked: None }
+    }
+
+    /// Whether it is what one gets by reading `folder`, which has no links or `..` in it.
+    pub fn belongs_to(&self, folder: &Path) -> bool {
+        let own = self.real_folder.get_or_init(|| self.folder().canonicalize().unwrap_or_default());
+        match self.input {
+            Input::Kustomization(_) => own == folder,
+            _ => own.starts_with(folder),
         }
     }
 

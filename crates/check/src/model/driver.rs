@@ -1,6 +1,6 @@
 //! Which workloads make up which storage driver.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dunnage_catalog::{Program, Role};
 
@@ -16,12 +16,35 @@ pub struct DriverName {
     pub is_certain: bool,
 }
 
-/// The positions of each driver's workloads in the set.
 #[derive(Default)]
 pub struct Drivers {
-    parts: BTreeMap<String, Vec<usize>>,
+    by_name: BTreeMap<String, Parts>,
     /// The jobs done by sidecars whose driver could not be told.
     unclaimed_roles: HashSet<Role>,
+}
+
+/// One driver's workloads, by their positions in the set.
+#[derive(Default)]
+struct Parts {
+    all: Vec<usize>,
+    first_with: HashMap<Role, usize>,
+    /// It has a sidecar that we do not recognise, which could be doing any job.
+    has_stranger: bool,
+}
+
+impl Parts {
+    fn add(&mut self, index: usize, workload: &Workload<'_>) {
+        self.all.push(index);
+        for container in workload.running() {
+            match container.role() {
+                Some(role) => _ = self.first_with.entry(role).or_insert(index),
+                None => {
+                    let only_watches = container.image().text().contains("health-monitor");
+                    self.has_stranger |= container.calls_a_driver() && !only_watches;
+                }
+            }
+        }
+    }
 }
 
 impl Drivers {
@@ -38,7 +61,9 @@ impl Drivers {
                 workload.driver = workload.driver.take().or_else(|| sole.map(guess));
             }
             match &workload.driver {
-                Some(driver) => drivers.parts.entry(driver.name.clone()).or_default().push(index),
+                Some(driver) => {
+                    drivers.by_name.entry(driver.name.clone()).or_default().add(index, workload)
+                }
                 None => {
                     drivers.unclaimed_roles.extend(workload.running().filter_map(Container::role))
                 }
@@ -51,29 +76,26 @@ impl Drivers {
 impl<'a> Set<'a> {
     /// The names of the drivers that the set runs.
     pub fn driver_names(&self) -> impl Iterator<Item = &str> {
-        self.drivers.parts.keys().map(String::as_str)
+        self.drivers.by_name.keys().map(String::as_str)
     }
 
     pub fn parts_of(&self, driver: &str) -> impl Iterator<Item = &Workload<'a>> {
-        self.drivers.parts.get(driver).into_iter().flatten().map(|&index| &self.workloads[index])
+        let positions = self.drivers.by_name.get(driver).into_iter().flat_map(|parts| &parts.all);
+        positions.map(|&index| &self.workloads[index])
     }
 
     /// The first container of a driver that does a job.
     pub fn part(&self, driver: &str, role: Role) -> Option<(&Workload<'a>, &Container<'a>)> {
-        self.parts_of(driver).find_map(|workload| Some((workload, workload.with_role(role)?)))
+        let workload = &self.workloads[*self.drivers.by_name.get(driver)?.first_with.get(&role)?];
+        Some((workload, workload.with_role(role)?))
     }
 
     /// Whether nothing in the set could be doing this job for the driver.
     pub fn lacks(&self, driver: &str, role: Role) -> bool {
-        // A client of the socket that we do not recognise could be any sidecar.
-        let is_stranger = |container: &Container<'_>| {
-            container.program.is_none()
-                && container.calls_a_driver()
-                && !container.image().text().contains("health-monitor")
-        };
-        self.part(driver, role).is_none()
+        let could_do_it =
+            |parts: &Parts| parts.has_stranger || parts.first_with.contains_key(&role);
+        !self.drivers.by_name.get(driver).is_some_and(could_do_it)
             && !self.drivers.unclaimed_roles.contains(&role)
-            && !self.parts_of(driver).flat_map(Workload::running).any(is_stranger)
     }
 
     /// The driver's own program, if the catalog knows it.

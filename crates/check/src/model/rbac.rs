@@ -1,8 +1,9 @@
 //! What a ServiceAccount may do: the union of every role that is bound to it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dunnage_manifest::{Existence, Node, Object, Selector};
+use itertools::Either;
 
 use super::{
     ACCOUNT, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, Kind, ROLE, ROLE_BINDING, Set, is_known,
@@ -48,10 +49,29 @@ pub struct Rbac<'a> {
     pub bindings: Vec<Binding<'a>>,
     /// The cluster's bindings were read, so there are no others.
     is_complete: bool,
-    /// By account name, with the account's namespace.
-    named: HashMap<&'a str, Vec<(Binding<'a>, Option<&'a str>)>>,
+    /// By the account's name.
+    named: HashMap<&'a str, ByNamespace<'a>>,
     /// Those for all accounts of a namespace or of the cluster, or for one that a variable hides.
-    broad: Vec<(Binding<'a>, Option<&'a str>)>,
+    broad: ByNamespace<'a>,
+}
+
+/// Bindings by their subject's namespace. None stands for any.
+#[derive(Default)]
+struct ByNamespace<'a>(BTreeMap<Option<&'a str>, Vec<Binding<'a>>>);
+
+impl<'a> ByNamespace<'a> {
+    /// The bindings that could be for an account in this namespace.
+    fn reaching<'s>(
+        &'s self,
+        namespace: Option<&'s str>,
+    ) -> impl Iterator<Item = Binding<'a>> + use<'s, 'a> {
+        let all: &BTreeMap<Option<&'s str>, Vec<Binding<'a>>> = &self.0;
+        let lists = match namespace.filter(|namespace| is_known(namespace)) {
+            None => Either::Left(all.values()),
+            known => Either::Right(all.get(&known).into_iter().chain(all.get(&None))),
+        };
+        lists.flatten().copied()
+    }
 }
 
 impl<'a> Rbac<'a> {
@@ -69,7 +89,7 @@ impl<'a> Rbac<'a> {
             is_complete: live.iter().any(|binding| binding.is_cluster_wide()),
             bindings: bindings.clone(),
             named: HashMap::new(),
-            broad: Vec::new(),
+            broad: ByNamespace::default(),
         };
         bindings.into_iter().chain(live).for_each(|binding| rbac.insert(binding));
         rbac
@@ -92,10 +112,11 @@ impl<'a> Rbac<'a> {
             });
         }
         for (name, namespace) in accounts {
-            match name.filter(|name| is_known(name)) {
-                Some(name) => self.named.entry(name).or_default().push((binding, namespace)),
-                None => self.broad.push((binding, namespace)),
-            }
+            let bindings = match name.filter(|name| is_known(name)) {
+                Some(name) => self.named.entry(name).or_default(),
+                None => &mut self.broad,
+            };
+            bindings.0.entry(namespace.filter(|it| is_known(it))).or_default().push(binding);
         }
     }
 
@@ -111,19 +132,16 @@ impl<'a> Rbac<'a> {
             .named
             .get(account)
             .filter(|_| account != "default" && !self.binds(namespace, account))?;
-        let is_stray = |(binding, at): &&(Binding<'a>, _)| {
-            binding.object.origin.is_some() && set.find(ACCOUNT, *at, account).is_none()
-        };
-        named.iter().find(is_stray).map(|&(binding, _)| binding)
+        let strays = named.0.iter().filter(|(at, _)| set.find(ACCOUNT, **at, account).is_none());
+        strays.flat_map(|(_, bindings)| bindings).copied().find(|it| it.object.origin.is_some())
     }
 
     pub fn binds(&self, namespace: Option<&str>, account: &str) -> bool {
-        self.named.get(account).into_iter().flatten().any(|(_, at)| may_coincide(*at, namespace))
+        self.named.get(account).is_some_and(|named| named.reaching(namespace).next().is_some())
     }
 
     pub fn access(&self, set: &Set<'a>, namespace: Option<&str>, account: &str) -> Access<'a> {
-        let named = self.named.get(account).into_iter().flatten();
-        let bound = named.chain(&self.broad).filter(|(_, at)| may_coincide(*at, namespace));
+        let holders = self.named.get(account).into_iter().chain([&self.broad]);
         let mut access = Access {
             grants: Vec::new(),
             unread_role: None,
@@ -131,7 +149,7 @@ impl<'a> Rbac<'a> {
                 || self.binds(namespace, account)
                 || self.misdirected(set, namespace, account).is_some(),
         };
-        for &(binding, _) in bound {
+        for binding in holders.flat_map(|bindings| bindings.reaching(namespace)) {
             let (kind, namespace, name) = binding.role();
             match set.resolve(kind, namespace, name.text()) {
                 Existence::Present(role) => access.add(set, binding, role),

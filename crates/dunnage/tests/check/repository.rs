@@ -56,6 +56,15 @@ fn a_folder_is_judged_with_each_clusters_values() {
 }
 
 #[test]
+fn a_folder_that_flux_delivers_unchanged_is_judged_once() {
+    let plain = kustomization("null");
+    let folder =
+        Folder::with(&[("storage/a.yaml", GOOD), ("cluster/a.yaml", &plain), (".git/HEAD", "")]);
+    assert_eq!(folder.json(".", 0)["objects"], 2);
+    assert_eq!(folder.json("cluster", 0)["objects"], 2);
+}
+
+#[test]
 fn a_variable_is_missing_only_if_every_source_of_values_is_at_hand() {
     let folder = Folder::with(&[
         ("storage/class.yaml", CLASS),
