@@ -212,7 +212,7 @@ impl Trial<'_> {
                 return Ok(decode(&volume));
             }
             if order.is_optional
-                && let Some(warning) = self.last_warning(claim).await
+                && let Some(warning) = self.last_failure(claim).await
                 && warning.message.has_any(&REFUSALS)
             {
                 let reason = warning.message.rsplit("desc = ").next().unwrap_or_default();

@@ -14,13 +14,15 @@ use serde_json::json;
 use crate::Leftover;
 use crate::custody::{Custody, place};
 use crate::run::{RUN_LABEL, Run, TRIAL_LABEL};
-use crate::trial::Stop;
+use crate::trial::{Stop, events};
 use crate::wait::Wait;
 
 /// How long each wait may take after Ctrl-C.
 const HURRIED: Duration = Duration::from_secs(30);
-/// How long a provisioner that may be at work gets to finish, after Ctrl-C.
-const IN_FLIGHT: Duration = Duration::from_secs(3);
+/// How long a provisioner gets to notice a claim that was made just before Ctrl-C.
+const NOTICING: Duration = Duration::from_secs(3);
+/// After these errors, external-provisioner goes on with a volume even if its claim is deleted.
+const UNFINISHED: [&str; 4] = ["DeadlineExceeded", "Unavailable", "Aborted", "Canceled"];
 
 pub struct Cleanup<'a> {
     pub run: &'a Run,
@@ -80,11 +82,7 @@ impl Cleanup<'_> {
     }
 
     async fn remove_claim(&self, claim: &Object) -> Result<Option<String>, Stop> {
-        let mut found = self.volume_of(claim).await;
-        if matches!(found, Ok(None)) && self.run.verifier.cancel.is_cancelled() {
-            tokio::time::sleep(IN_FLIGHT).await;
-            found = self.volume_of(claim).await;
-        }
+        let found = self.settled_volume_of(claim).await;
         let found = found.inspect_err(|stop| self.leave(claim.id(), None, stop.detail()))?;
         if let Some(volume) = found {
             return self.release(claim, &volume).await;
@@ -95,6 +93,31 @@ impl Cleanup<'_> {
             Some(latecomer) => self.release(claim, &latecomer).await,
             None => Ok(None),
         }
+    }
+
+    /// A volume made after its claim has gone is deleted unseen, or retained unnamed. So a claim
+    /// whose provisioner is still at work stays, for the next run.
+    async fn settled_volume_of(&self, claim: &Object) -> Result<Option<Object>, Stop> {
+        let mut wait = Wait::new("a provisioner that is still at work", claim.id(), HURRIED);
+        loop {
+            let is_busy =
+                claim["spec"]["volumeName"].is_null() && self.is_provisioning(claim).await?;
+            let may_begin = self.run.verifier.cancel.is_cancelled() && wait.elapsed() < NOTICING;
+            let volume = self.volume_of(claim).await?;
+            if volume.is_some() || !(is_busy || may_begin) {
+                return Ok(volume);
+            }
+            wait.pause().await?;
+        }
+    }
+
+    async fn is_provisioning(&self, claim: &Object) -> Result<bool, Stop> {
+        let events = events(self.run.cluster(), claim).await?;
+        let last =
+            |reason| events.iter().filter(|it| it.reason == reason).max_by_key(|it| it.last_seen());
+        let has_given_up =
+            last("ProvisioningFailed").is_some_and(|it| !it.message.has_any(&UNFINISHED));
+        Ok(last("Provisioning").is_some() && !has_given_up)
     }
 
     /// The volume that names the claim, even if the claim does not name it yet.

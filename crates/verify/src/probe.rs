@@ -85,6 +85,7 @@ impl<'a> Probe<'a> {
                 "restartPolicy": "Never",
                 "terminationGracePeriodSeconds": 1,
                 "automountServiceAccountToken": false,
+                "dnsPolicy": "Default",
                 "enableServiceLinks": false,
                 "imagePullSecrets": secrets.collect::<Vec<_>>(),
                 "nodeSelector": { "kubernetes.io/os": "linux" },

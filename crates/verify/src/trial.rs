@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use dunnage_cluster::{Query, Resource};
+use dunnage_cluster::{Cluster, Query, Resource};
 use dunnage_doctor::record::{Event, Message};
 use dunnage_doctor::{Focus, Problem};
 use dunnage_examine::{examine, list};
@@ -14,8 +14,8 @@ use crate::run::Run;
 use crate::wait::Wait;
 use crate::{Outcome, Progress, Proof, Status};
 
-/// After this long, progress quotes what Kubernetes has to say.
-const SLOW: Duration = Duration::from_secs(5);
+/// After this long, progress says what is awaited, and quotes any failure that Kubernetes reports.
+const SLOW: Duration = Duration::from_secs(10);
 
 /// Why a step did not pass.
 #[derive(Clone, Debug)]
@@ -127,7 +127,6 @@ impl<'a> Trial<'a> {
 
     /// Removes all that the trial made. It gives the names of the volumes that were deleted.
     pub async fn clean_up(self) -> Result<Vec<String>, Stop> {
-        self.say("cleaning up");
         let (run, settings) = (self.run, self.run.settings());
         let (namespace, limit) = (settings.namespace.as_str(), settings.step_limit);
         let cleanup = Cleanup { run, namespace, owner: &run.name, trial: Some(self.serial), limit };
@@ -137,27 +136,26 @@ impl<'a> Trial<'a> {
     }
 
     pub fn wait(&self, what: &'static str, about: ObjectId) -> Wait {
-        self.say(&format!("waiting for {what}"));
+        self.say("proving");
         Wait::new(what, about, self.run.settings().step_limit)
     }
 
     /// One pause of a wait for `object`.
     pub async fn pause(&self, wait: &mut Wait, object: &Object) -> Result<(), Stop> {
-        if wait.elapsed() > SLOW
-            && let Some(warning) = self.last_warning(object).await
-        {
-            self.say(&format!("waiting for {}: {}", wait.what, warning.message));
+        if wait.elapsed() > SLOW {
+            let failure = self.last_failure(object).await.map(|it| format!(": {}", it.message));
+            self.say(&format!("waiting for {}{}", wait.what, failure.unwrap_or_default()));
         }
         let paused = self.run.verifier.cancel.run_until_cancelled(wait.pause()).await;
         paused.unwrap_or_else(|| Err(Stop::interrupted()))
     }
 
-    pub async fn last_warning(&self, object: &Object) -> Option<Event> {
-        let fields =
-            format!("type=Warning,involvedObject.uid={}", object["metadata"]["uid"].text());
-        let query = Query::within(object.namespace()).fields(fields);
-        let events = list(self.run.cluster(), Resource::EVENT, &query, |_| true).await.ok()?;
-        events.into_iter().max_by_key(Event::last_seen)
+    pub async fn last_failure(&self, object: &Object) -> Option<Event> {
+        let events = events(self.run.cluster(), object).await.ok()?;
+        events
+            .into_iter()
+            .filter(|event| event.reason.contains("Failed"))
+            .max_by_key(Event::last_seen)
     }
 
     pub async fn refresh(&self, resource: &Resource, object: &Object) -> Result<Object, Stop> {
@@ -170,8 +168,14 @@ impl<'a> Trial<'a> {
         self.run.announce(Progress::Ended { task: self.serial.to_string() });
     }
 
-    fn say(&self, doing: &str) {
+    pub fn say(&self, doing: &str) {
         let doing = format!("{}: {}: {doing}", subject(self.class, self.node), self.proof);
         self.run.announce(Progress::Step { task: self.serial.to_string(), doing });
     }
+}
+
+pub async fn events(cluster: &Cluster, object: &Object) -> Result<Vec<Event>, Stop> {
+    let fields = format!("involvedObject.uid={}", object["metadata"]["uid"].text());
+    let query = Query::within(object.namespace()).fields(fields);
+    Ok(list(cluster, Resource::EVENT, &query, |_| true).await?)
 }

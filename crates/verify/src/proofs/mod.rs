@@ -142,6 +142,7 @@ fn alone<'a>(trial: Trial<'a>, proof: BoxFuture<'a, Result<String, Stop>>) -> Bo
 }
 
 async fn delete(trial: Trial<'_>) {
+    trial.say("cleaning up");
     let start = Instant::now();
     let result = match trial.clean_up().await {
         Ok(volumes) if volumes.is_empty() => return,

@@ -10,6 +10,7 @@ use crate::trial::{Stop, Trial};
 const LARGEST_FILLED: u64 = 320 * MIB;
 /// A file system that others share is written to only if it has this many times as much free.
 const HEADROOM: u64 = 20;
+const FULL: [&str; 2] = ["No space left", "uota exceeded"];
 
 pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop> {
     let Proved { subject, owned, written } = proved;
@@ -38,6 +39,9 @@ pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop
     }
     let probe = owned.probe(Action::Overfill { mebibytes }).on(Some(&written.node));
     match trial.change(owned, probe).await?.refused {
+        Some(refusal) if !FULL.iter().any(|words| refusal.contains(words)) => {
+            Err(Stop::failed(format!("a write failed, and not for lack of room: {refusal}")))
+        }
         Some(refusal) => Ok(format!("a volume of {size} refused {mebibytes} MiB: {refusal}")),
         None => Err(unenforced(format!("a volume of {size} took {mebibytes} MiB"))),
     }
