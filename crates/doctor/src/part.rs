@@ -24,9 +24,8 @@ pub struct Part<'a> {
 impl<'a> Part<'a> {
     pub fn all(record: &'a Record) -> Vec<Self> {
         let names = DriverNames::new(&record.installs.judged);
-        let sides = [(Some(&record.installs), false), (record.management.as_ref(), true)];
         let mut parts = Vec::new();
-        for (side, is_hosted) in sides.into_iter().filter_map(|(side, it)| Some((side?, it))) {
+        for (side, is_hosted) in record.sides() {
             parts.extend(
                 seen(&side.workloads).iter().map(|it| Self::new(it, side, is_hosted, &names)),
             );
@@ -73,7 +72,8 @@ impl<'a> Part<'a> {
 
     /// What messages call it.
     pub fn title(&self) -> String {
-        let what = if self.is_node_plugin() { "node plugin" } else { "controller" };
+        let provisions = self.container_for(Role::Provisioner).is_some();
+        let what = if self.is_node_plugin() && !provisions { "node plugin" } else { "controller" };
         self.driver
             .map_or_else(|| self.object().name().to_owned(), |it| format!("the {what} of {it}"))
     }

@@ -55,9 +55,9 @@ impl<'a> World<'a> {
         let registrations =
             seen(&record.csi_nodes).iter().flat_map(|it| it.spec.drivers.iter().flatten());
         let labels = seen(&record.nodes).iter().flat_map(|node| &node.metadata.labels);
-        let sides = [(Some(&record.installs), false), (record.management.as_ref(), true)];
-        let checked = sides.into_iter().flat_map(|(side, is_hosted)| {
-            side.into_iter().flat_map(|side| side.check().findings).map(move |it| (it, is_hosted))
+        let checked = record.sides().flat_map(|(side, is_hosted)| {
+            let findings = side.check().findings.into_iter();
+            findings.filter(is_telling).map(move |finding| (finding, is_hosted))
         });
         Self {
             record,
@@ -196,6 +196,11 @@ impl<'a> World<'a> {
         let mut leases = seen(&self.record.leases).iter();
         leases.any(|it| it.metadata.name == name && !self.is_older(it.spec.renew_time, LEASE_LIFE))
     }
+}
+
+/// Storage can work despite most of `check`'s warnings, and default classes have their own causes here.
+fn is_telling(finding: &dunnage_check::Finding) -> bool {
+    finding.rule == "missing-permission" || (finding.is_error() && finding.rule != "default-class")
 }
 
 fn index<'a, T, K: Eq + std::hash::Hash>(

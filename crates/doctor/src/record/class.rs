@@ -80,7 +80,6 @@ pub struct CsiDriver {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CsiDriverSpec {
-    pub attach_required: bool,
     pub fs_group_policy: FsGroupPolicy,
 }
 

@@ -55,6 +55,13 @@ pub struct Record {
     pub unseen: BTreeMap<String, String>,
 }
 
+impl Record {
+    /// Each cluster's drivers, and whether it is the management cluster.
+    pub(crate) fn sides(&self) -> impl Iterator<Item = (&Installs, bool)> {
+        std::iter::once((&self.installs, false)).chain(self.management.iter().map(|it| (it, true)))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub enum RecordVersion {
     #[default]

@@ -43,13 +43,6 @@ pub struct Taint {
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeStatus {
     pub conditions: Vec<Condition>,
-    pub node_info: NodeInfo,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct NodeInfo {
-    pub kubelet_version: String,
 }
 
 impl Node {

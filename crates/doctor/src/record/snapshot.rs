@@ -3,7 +3,7 @@
 use dunnage_manifest::ObjectId;
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, ReclaimPolicy, SNAPSHOT_GROUP, StatusError};
+use super::{Meta, SNAPSHOT_GROUP, StatusError};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -65,5 +65,4 @@ impl Snapshot {
 pub struct SnapshotClass {
     pub metadata: Meta,
     pub driver: String,
-    pub deletion_policy: ReclaimPolicy,
 }

@@ -55,6 +55,7 @@ fn unprovisioned(world: &World, claim: &Claim) -> Option<Fault> {
     let trouble = driver::controller_trouble(world, name, Role::Provisioner, complaint);
     let trouble = trouble.or_else(|| driver::absent(world, name, claim, since));
     let node = claim.metadata.annotations.selected_node.as_deref();
+    let node = node.filter(|_| world.node_plugins(name).next().is_some());
     let trouble = trouble.or_else(|| driver::node_trouble(world, name, node?, since));
     trouble.or_else(|| {
         let leader = if world.has_leader(name) { "holds" } else { "does not hold" };
