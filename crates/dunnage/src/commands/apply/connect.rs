@@ -23,7 +23,7 @@ pub struct GuestFlag {
 
 impl GuestFlag {
     /// A hosted control plane's storage is often applied along with it, so its API server is waited for.
-    pub(super) async fn of_stack(
+    pub async fn of_stack(
         &self,
         cluster: Cluster,
         hosted: &Hosted,

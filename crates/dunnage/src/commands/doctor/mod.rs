@@ -1,5 +1,6 @@
 //! `dunnage doctor`
 
+mod hosted;
 mod saved;
 mod text;
 
@@ -8,9 +9,10 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use dunnage_cluster::{Cluster, Resource, Target};
+use dunnage_cluster::Resource;
 use dunnage_doctor::{Focus, Record};
-use dunnage_examine::{Management, examine};
+use dunnage_examine::examine;
+pub use hosted::HostedFlags;
 pub use text::describe;
 
 use crate::flags::{ClusterFlags, Format, FormatFlag};
@@ -31,7 +33,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Diagnose a saved file, offline
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["save", "management_context"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["save", "hosted"])]
     from: Option<PathBuf>,
     /// How long something may wait, with no sign of why, before it counts as stuck
     #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = humantime::parse_duration)]
@@ -39,27 +41,7 @@ pub struct Options {
     #[command(flatten)]
     output: FormatFlag,
     #[command(flatten)]
-    management: ManagementFlags,
-}
-
-/// Where a hosted cluster's controllers run.
-#[derive(Args)]
-pub struct ManagementFlags {
-    /// For a hosted cluster, the kubeconfig context of its management cluster
-    #[arg(long, value_name = "NAME", requires = "management_namespace")]
-    management_context: Option<String>,
-    /// The namespace there that holds its controllers
-    #[arg(long, value_name = "NAME", requires = "management_context")]
-    management_namespace: Option<String>,
-}
-
-impl ManagementFlags {
-    pub async fn connect(&self, flags: &ClusterFlags) -> anyhow::Result<Option<Management>> {
-        let Some(namespace) = self.management_namespace.clone() else { return Ok(None) };
-        let (kubeconfig, context) = (flags.kubeconfig.clone(), self.management_context.clone());
-        let cluster = Cluster::connect(&Target { kubeconfig, context, namespace: None }).await?;
-        Ok(Some(Management { cluster, namespace }))
-    }
+    hosted: HostedFlags,
 }
 
 pub fn run(options: Options, flags: &ClusterFlags) -> anyhow::Result<Verdict> {
@@ -87,7 +69,7 @@ pub fn run(options: Options, flags: &ClusterFlags) -> anyhow::Result<Verdict> {
 
 impl Options {
     async fn examine(&self, flags: &ClusterFlags) -> anyhow::Result<(Record, Focus)> {
-        let (cluster, management) = (flags.connect().await?, self.management.connect(flags).await?);
+        let (cluster, management) = self.hosted.connect(flags).await?;
         let focus = self.focus(flags, cluster.namespace());
         let record = examine(&cluster, management.as_ref(), &focus).await?;
         if record.claims.is_none() && record.pods.is_none() {

@@ -14,7 +14,7 @@ use dunnage_stack::spec::StackSpec;
 use dunnage_verify::{Depth, IMAGE, Request, Settings, Verifier};
 pub use text::{describe, show_progress};
 
-use super::doctor::ManagementFlags;
+use super::doctor::HostedFlags;
 use crate::flags::ClusterFlags;
 use crate::{Verdict, runtime, ui};
 
@@ -58,7 +58,7 @@ pub struct Options {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    management: ManagementFlags,
+    hosted: HostedFlags,
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
@@ -71,10 +71,10 @@ enum Format {
 
 pub fn run(options: Options, flags: &ClusterFlags) -> anyhow::Result<Verdict> {
     let report = runtime::block_on_cancellable(async |cancel| {
-        let cluster = flags.connect().await?;
-        let (request, settings) = (options.request(&cluster).await?, options.settings(&cluster));
-        let settings =
-            Settings { management: options.management.connect(flags).await?, ..settings };
+        let (cluster, management) = options.hosted.connect(flags).await?;
+        let request = options.request(&cluster).await?;
+        let namespace = flags.namespace.as_deref().unwrap_or(cluster.namespace());
+        let settings = Settings { management, ..options.settings(namespace) };
         ui::say(format_args!("Proving storage on {cluster}, in namespace {}", settings.namespace));
         let progress = ui::Progress::default();
         let show = Arc::new(move |event| show_progress(&progress, event));
@@ -109,7 +109,7 @@ impl Options {
         })
     }
 
-    fn settings(&self, cluster: &Cluster) -> Settings {
+    fn settings(&self, namespace: &str) -> Settings {
         let stack =
             StackSpec { registry_mirror: self.registry_mirror.clone(), ..Default::default() };
         Settings {
@@ -117,7 +117,7 @@ impl Options {
             pull_secrets: self.pull_secrets.clone(),
             step_limit: self.timeout,
             size: self.size,
-            ..Settings::new(cluster.namespace())
+            ..Settings::new(namespace)
         }
     }
 }
