@@ -1,0 +1,2 @@
+nodes: 0
+clusters: 2

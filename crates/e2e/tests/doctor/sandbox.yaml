@@ -1,0 +1,3 @@
+nodes: 2
+threads: 6
+audit: true
