@@ -221,6 +221,14 @@ impl Member {
         self.survey.is_some() && self.obstacle.is_none()
     }
 
+    /// Whether it has yet to say if it can take `revision`.
+    pub fn awaits_survey(&self, revision: u64) -> bool {
+        self.is_active()
+            && self.obstacle.is_none()
+            && self.revision() != Some(revision)
+            && self.surveyed_for != Some(revision)
+    }
+
     pub fn has_nodes(&self) -> bool {
         self.survey.as_ref().is_some_and(|survey| survey.has_nodes)
     }

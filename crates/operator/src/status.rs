@@ -12,6 +12,7 @@ use crate::member::State;
 use crate::rollout::{Members, Progress};
 
 const LISTED_PROBLEMS: usize = 5;
+const TROUBLED: [State; 3] = [State::Failed, State::Refused, State::Drifting];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -161,12 +162,16 @@ impl Status {
         let (passed, clusters) = (self.passed, self.clusters);
         let tally = format!("revision {revision} has passed on {passed} of {clusters} clusters");
         let detail = format!("{tally}{}", first.unwrap_or_default());
+        // What is under way may be the fix for a troubled cluster.
+        let is_moving = self.count(&[State::Applying]) > 0
+            || soak_until.is_some()
+            || facts.members.values().any(|member| member.awaits_survey(*revision));
         if let Some(problem) = facts.invalid {
             (Reason::Invalid, problem.into())
         } else if let Some(halt) = halt {
             let place = format!("{}, in wave {}", halt.cluster, halt.wave);
             (Reason::Halted, format!("revision {revision} failed on {place}: {}", halt.cause))
-        } else if self.count(&[State::Failed, State::Refused, State::Drifting]) > 0 {
+        } else if self.count(&TROUBLED) > 0 && !is_moving {
             (Reason::Degraded, detail)
         } else if self.count(&[State::Removing]) > 0 {
             (Reason::Removing, detail)
@@ -181,7 +186,7 @@ impl Status {
             (Reason::Paused, detail)
         } else if let Some(end) = soak_until {
             (Reason::Soaking, format!("wave {wave} of {waves} soaks until {end:.0}; {detail}"))
-        } else if passed == 0 && self.count(&[State::Applying]) == 0 && self.problems.is_empty() {
+        } else if passed == 0 && !is_moving && self.problems.is_empty() {
             let lack = "has no reachable cluster with nodes that is ready to go first";
             (Reason::Progressing, format!("wave {wave} of {waves} {lack}; {detail}"))
         } else {
@@ -196,7 +201,8 @@ impl Status {
         let silent = facts.members.values().filter(|member| is_silent(member.state(revision).0));
         let allowed = facts.policy.max_unreachable.unwrap_or(0) as usize;
         facts.progress.is_complete()
-            && self.passed > 0
+            && self.count(&[State::Proved, State::Unproved]) > 0
+            && self.count(&TROUBLED) == 0
             && self.count(&[State::Applying, State::Waiting, State::ProofSkipped]) == 0
             && silent.counts_by(|member| member.wave).values().all(|&count| count <= allowed)
     }

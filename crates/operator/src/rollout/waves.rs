@@ -83,9 +83,7 @@ impl<'a> Waves<'a> {
 
 /// Whether some cluster has nodes, or has yet to say.
 pub fn any_may_have_nodes(members: &Members, revision: u64) -> bool {
-    members.values().filter(|member| member.is_active()).any(|member| {
-        member.has_nodes() || (member.surveyed_for != Some(revision) && member.obstacle.is_none())
-    })
+    members.values().any(|it| (it.is_active() && it.has_nodes()) || it.awaits_survey(revision))
 }
 
 /// A cluster that an upgrade broke gets the next one first. One that never worked proves little.
