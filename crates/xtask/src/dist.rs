@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
 use crate::process::Run;
 use crate::tarball::{Tarball, gzip};
@@ -48,14 +49,23 @@ pub fn run(args: Args) -> Result<()> {
     tar.link(top.join("kubectl-dunnage"), "dunnage")?;
     tar.file(top.join(image::ARCHIVE), 0o644, &image)?;
     tar.file(top.join("THIRD-PARTY-LICENSES"), 0o644, notices.as_bytes())?;
-    for file in ["LICENSE", "README.md"] {
-        tar.copy(top.join(file), 0o644, &workspace::root().join(file))?;
-    }
-    add_folder(&mut tar, &top.join("docs"), &workspace::root().join("docs"))?;
+    add_manual(&mut tar, top)?;
     add_help(&mut tar, top, &native)?;
 
     let out = args.out.unwrap_or_else(|| workspace::target().join("dist"));
     write_with_checksum(&out, &format!("{name}.tar.gz"), &gzip(&tar.finish()?)?)
+}
+
+/// The licence, the pages at the root of the repository, and those that they link to.
+fn add_manual(tar: &mut Tarball, top: &Path) -> Result<()> {
+    for entry in WalkDir::new(workspace::root()).max_depth(1).sort_by_file_name() {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy();
+        if name == "LICENSE" || name.ends_with(".md") {
+            tar.copy(top.join(&*name), 0o644, entry.path())?;
+        }
+    }
+    add_folder(tar, &top.join("docs"), &workspace::root().join("docs"))
 }
 
 /// Completions and man pages, which the binary writes itself.
@@ -70,7 +80,7 @@ fn add_help(tar: &mut Tarball, top: &Path, binary: &Path) -> Result<()> {
 }
 
 fn add_folder(tar: &mut Tarball, to: &Path, from: &Path) -> Result<()> {
-    for entry in walkdir::WalkDir::new(from).sort_by_file_name() {
+    for entry in WalkDir::new(from).sort_by_file_name() {
         let entry = entry?;
         if entry.file_type().is_file() {
             tar.copy(to.join(entry.path().strip_prefix(from)?), 0o644, entry.path())?;

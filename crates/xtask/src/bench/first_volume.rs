@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use anyhow::{Result, ensure};
 use dunnage_e2e::Folder;
 
-use super::{Measurement, Report, measure};
+use super::{Measurement, Report};
 use crate::job::{Context, Job};
 use crate::sandbox::{Sandbox, Shape};
 
@@ -40,7 +40,6 @@ fn apply_to_proof(context: &Context) -> Result<()> {
     let mut report = Report::default();
     let first = Measurement::median(vec![context.dunnage("apply").dir(&stack).ok().elapsed]);
     report.add("ready node to proved volume", "dunnage apply", first);
-    report.add("proof alone", "dunnage verify", measure(RUNS, 0, || context.dunnage("verify"))?);
     report.print();
     Ok(())
 }

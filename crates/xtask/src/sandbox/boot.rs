@@ -187,6 +187,8 @@ fn start_kubelet(node: Node<'_>) -> Result<Daemon<'_>> {
         "maxPods": 250,
         "oomScoreAdj": 0,
         "protectKernelDefaults": true,
+        // There is no DNS. This makes look-ups fail at once, and spares every pod a warning.
+        "clusterDNS": ["127.0.0.1"],
         "resolvConf": "",
         "volumePluginDir": "/var/lib/kubelet/flex-volumes",
     });
