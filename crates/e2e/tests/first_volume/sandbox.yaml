@@ -1,0 +1,3 @@
+nodes: 2
+audit: true
+threads: 6
