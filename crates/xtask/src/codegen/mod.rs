@@ -3,7 +3,6 @@
 pub mod catalog;
 pub mod check;
 mod commands;
-mod local;
 mod stack;
 
 use std::fs;
@@ -14,13 +13,8 @@ use anyhow::{Context as _, Result, ensure};
 use crate::job::Context;
 use crate::workspace;
 
-const ALL: &[&[Generator]] = &[
-    check::GENERATORS,
-    commands::GENERATORS,
-    catalog::GENERATORS,
-    local::GENERATORS,
-    stack::GENERATORS,
-];
+const ALL: &[&[Generator]] =
+    &[check::GENERATORS, commands::GENERATORS, catalog::GENERATORS, stack::GENERATORS];
 
 pub struct Generator {
     pub name: &'static str,
