@@ -69,7 +69,8 @@ impl FromStr for PoolOption {
                 Ok(Self { name: name.into(), path: path.into() })
             }
             _ => Err(
-                "give a name of lower-case letters, digits and dashes and an absolute path, as in fast=/mnt/nvme",
+                "give a name of lower-case letters, digits and dashes and an absolute path, as \
+                 in fast=/mnt/nvme",
             ),
         }
     }

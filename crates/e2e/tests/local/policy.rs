@@ -61,7 +61,14 @@ fn a_node_writes_only_its_own_volumes() {
         .says(DENIED);
 
     let spec = &test.json(&format!("pv {own}"))["spec"];
-    let volume = |change| json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "new"}, "spec": merged(spec.clone(), change)});
+    let volume = |change| {
+        json!({
+            "apiVersion": "v1",
+            "kind": "PersistentVolume",
+            "metadata": {"name": "new"},
+            "spec": merged(spec.clone(), change),
+        })
+    };
     node.create(&volume(json!({}))).ok();
     for change in [
         json!({"csi": null, "hostPath": {"path": "/"}}),

@@ -26,7 +26,12 @@ fn a_retained_volume_is_reported_kept_and_can_be_taken_up_again() {
         volume["spec"].clone(),
         json!({"claimRef": {"name": "new", "uid": null, "resourceVersion": null}}),
     );
-    test.create(&json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": metadata, "spec": spec}));
+    test.create(&json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": metadata,
+        "spec": spec,
+    }));
     let annotations =
         json!({"metadata": {"annotations": {"volume.kubernetes.io/storage-provisioner": DRIVER}}});
     test.create(&merged(

@@ -29,11 +29,26 @@ pub fn snapshot(test: &Test, name: &str, source: Value, policy: &str) -> Value {
     install_api(test);
     let content = format!("{}-{name}", test.name());
     let spec = json!({"source": {"volumeSnapshotContentName": content}});
-    test.create(&json!({"apiVersion": API, "kind": "VolumeSnapshot", "metadata": {"name": name}, "spec": spec}));
+    test.create(&json!({
+        "apiVersion": API,
+        "kind": "VolumeSnapshot",
+        "metadata": {"name": name},
+        "spec": spec,
+    }));
     let uid = &test.json(&format!("volumesnapshot {name}"))["metadata"]["uid"];
     let reference = json!({"namespace": test.name(), "name": name, "uid": uid});
-    let spec = json!({"driver": DRIVER, "deletionPolicy": policy, "source": source, "volumeSnapshotRef": reference});
-    test.create(&json!({"apiVersion": API, "kind": "VolumeSnapshotContent", "metadata": {"name": content}, "spec": spec}));
+    let spec = json!({
+        "driver": DRIVER,
+        "deletionPolicy": policy,
+        "source": source,
+        "volumeSnapshotRef": reference,
+    });
+    test.create(&json!({
+        "apiVersion": API,
+        "kind": "VolumeSnapshotContent",
+        "metadata": {"name": content},
+        "spec": spec,
+    }));
     let ready = wait_for("the snapshot", || {
         let found: Value = test
             .cluster()
@@ -57,7 +72,9 @@ fn delete(test: &Test, name: &str) {
 }
 
 fn restoring(snapshot: &str) -> Value {
-    json!({"dataSource": {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": snapshot}})
+    json!({
+        "dataSource": {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": snapshot},
+    })
 }
 
 fn folder(content: &Value) -> String {
@@ -105,7 +122,12 @@ fn a_restore_keeps_the_sidecars_guards() {
     let content = content["metadata"]["name"].as_str().unwrap();
 
     let spec = json!({"source": {"volumeSnapshotContentName": content}});
-    thief.create(&json!({"apiVersion": API, "kind": "VolumeSnapshot", "metadata": {"name": "private"}, "spec": spec}));
+    thief.create(&json!({
+        "apiVersion": API,
+        "kind": "VolumeSnapshot",
+        "metadata": {"name": "private"},
+        "spec": spec,
+    }));
     mark_ready(&thief, "private", content);
     // With the label already on it, so that the node judges it and not only the router.
     let labelled = json!({"metadata": {"labels": {NODE_LABEL: "node-a"}}});

@@ -159,8 +159,17 @@ pub fn merged(mut object: Value, patch: Value) -> Value {
 }
 
 pub fn claim(name: &str, size: &str, spec: Value) -> Value {
-    let usual = json!({"storageClassName": "local", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}});
-    json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": merged(usual, spec)})
+    let usual = json!({
+        "storageClassName": "local",
+        "accessModes": ["ReadWriteOnce"],
+        "resources": {"requests": {"storage": size}},
+    });
+    json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": {"name": name},
+        "spec": merged(usual, spec),
+    })
 }
 
 /// A claim as the scheduler leaves it, which saves starting a pod.
@@ -180,12 +189,20 @@ pub fn pod(name: &str, claim: &str, spec: Value) -> Value {
 
 /// The part of a pod's spec that gives it its claim as the device `/dev/data`.
 pub fn raw() -> Value {
-    let container = json!({"name": "main", "image": "busybox:1", "volumeDevices": [{"name": "data", "devicePath": "/dev/data"}]});
+    let container = json!({
+        "name": "main",
+        "image": "busybox:1",
+        "volumeDevices": [{"name": "data", "devicePath": "/dev/data"}],
+    });
     json!({"securityContext": null, "containers": [container]})
 }
 
 /// The part of a pod's spec that makes the scheduler try `node` first.
 pub fn preferring(node: &str) -> Value {
-    let preference = json!({"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}]});
-    json!({"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": preference}]}}})
+    let preference = json!({
+        "matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": [node]}],
+    });
+    json!({
+        "affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": preference}]}},
+    })
 }

@@ -48,7 +48,9 @@ fn a_claim_holds_its_size_and_brings_its_pod_back_to_its_node() {
     );
     test.stop("writer");
 
-    let volumes = json!({"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data", "readOnly": true}}]});
+    let volumes = json!({
+        "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data", "readOnly": true}}],
+    });
     assert_eq!(test.start(&pod("reader", "data", merged(preferring("node-a"), volumes))), "node-b");
     assert_eq!(test.sh("reader", "cat /data/file"), "kept");
     test.exec("reader", "touch /data/file").exits(1).says("Read-only");

@@ -154,7 +154,8 @@ fn check(claim: &PersistentVolumeClaim) -> Result<()> {
         spec.access_modes.iter().flatten().find(|mode| mode.ends_with("Many"))
     {
         format!(
-            "access mode {mode} spans nodes, and a local volume is on one; use ReadWriteOnce or ReadWriteOncePod"
+            "access mode {mode} spans nodes, and a local volume is on one; use ReadWriteOnce or \
+             ReadWriteOncePod"
         )
     } else if spec.selector.is_some() {
         "a claim with a selector binds only to a volume that exists; remove the selector".into()

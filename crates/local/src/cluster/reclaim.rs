@@ -101,7 +101,8 @@ impl Node {
         };
         match self.volumes.find(shares) {
             Some(other) => Err(Kind::NotYet.because(format!(
-                "PersistentVolume {} has the same data; set this one's reclaim policy to Retain, then delete it",
+                "PersistentVolume {} has the same data; set this one's reclaim policy to \
+                 Retain, then delete it",
                 other.name_any()
             ))),
             None => Ok(()),
@@ -117,8 +118,16 @@ mod tests {
 
     fn volume(policy: &str, phase: &str, deleted: bool) -> PersistentVolume {
         let deleted = deleted.then_some("2027-01-01T00:00:00Z");
-        let metadata = json!({"annotations": {PROVISIONED_BY: NAME}, "finalizers": [FINALIZER], "deletionTimestamp": deleted});
-        let volume = json!({"metadata": metadata, "spec": {"persistentVolumeReclaimPolicy": policy}, "status": {"phase": phase}});
+        let metadata = json!({
+            "annotations": {PROVISIONED_BY: NAME},
+            "finalizers": [FINALIZER],
+            "deletionTimestamp": deleted,
+        });
+        let volume = json!({
+            "metadata": metadata,
+            "spec": {"persistentVolumeReclaimPolicy": policy},
+            "status": {"phase": phase},
+        });
         serde_json::from_value(volume).unwrap()
     }
 

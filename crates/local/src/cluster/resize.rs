@@ -56,13 +56,18 @@ impl Node {
         let (resources, size) = (claim::resources(growth.size), quantity::format(growth.size));
         let (reason, message) = match growth.deferred {
             None => {
-                let status = json!({"capacity": resources, "allocatedResources": resources, "allocatedResourceStatuses": null});
+                let status = json!({
+                    "capacity": resources,
+                    "allocatedResources": resources,
+                    "allocatedResourceStatuses": null,
+                });
                 self.set_status(claim, status, None).await?;
                 (Reason::VolumeResizeSuccessful, format!("the volume is now {size}"))
             }
             Some(why) => {
                 let message = format!(
-                    "the file system grows to {size} at its next mount ({why}); stop the pods that use it, then start them"
+                    "the file system grows to {size} at its next mount ({why}); stop the pods \
+                     that use it, then start them"
                 );
                 let waiting = json!({claim::STORAGE: "NodeResizePending"});
                 let status =
@@ -86,7 +91,8 @@ impl Node {
         let (Some(volume), Some(id)) = (volume, id) else {
             let label = crate::NODE_LABEL;
             return Err(Kind::NotFound.because(format!(
-                "node {} does not hold volume {name}; correct the label {label} on the claim and the volume",
+                "node {} does not hold volume {name}; correct the label {label} on the claim \
+                 and the volume",
                 self.name
             )));
         };

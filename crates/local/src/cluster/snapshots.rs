@@ -42,7 +42,10 @@ impl Node {
             .await;
         // Written once: each write wakes this work again.
         if let (Err(error), None) = (&taken, content.status.error) {
-            let error = json!({"message": error.to_string(), "time": format!("{:.0}", jiff::Timestamp::now())});
+            let error = json!({
+                "message": error.to_string(),
+                "time": format!("{:.0}", jiff::Timestamp::now()),
+            });
             api::amend(
                 &self.all(),
                 &content,

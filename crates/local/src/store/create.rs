@@ -151,7 +151,8 @@ impl Store {
         let changes_mode = (from == Content::Block) != (to == Content::Block);
         if from != to && !(changes_mode && origin.may_change_mode) {
             return Err(Kind::Invalid.because(format!(
-                "the source is {} and cannot become {}; give the claim its source's volumeMode and file system",
+                "the source is {} and cannot become {}; give the claim its source's volumeMode \
+                 and file system",
                 from.name(),
                 to.name()
             )));

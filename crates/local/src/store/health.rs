@@ -122,7 +122,8 @@ impl Store {
             } else if unallocated && self.room.space(pool)?.available == 0 {
                 let path = pool.path.display();
                 Some(format!(
-                    "the volume is not fully allocated and its pool is full, so writes may fail; free space in {path}"
+                    "the volume is not fully allocated and its pool is full, so writes may \
+                     fail; free space in {path}"
                 ))
             } else {
                 None

@@ -29,7 +29,8 @@ impl Parameters {
                 }
                 _ => {
                     return Err(Kind::Invalid.because(format!(
-                        "unknown class parameter {key:?}; the driver takes pool, thin and csi.storage.k8s.io/fstype"
+                        "unknown class parameter {key:?}; the driver takes pool, thin and \
+                         csi.storage.k8s.io/fstype"
                     )));
                 }
             }

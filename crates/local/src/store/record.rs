@@ -93,7 +93,8 @@ impl Record {
         let Versioned { version } = serde_json::from_slice(json).cannot(action)?;
         if version != VERSION {
             return Err(Kind::NotYet.because(format!(
-                "{} has format version {version} and this driver reads {VERSION}; install the Dunnage that wrote it",
+                "{} has format version {version} and this driver reads {VERSION}; install the \
+                 Dunnage that wrote it",
                 path.display()
             )));
         }

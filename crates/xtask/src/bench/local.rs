@@ -88,8 +88,17 @@ fn install(context: &Context, addons: Value) {
 }
 
 fn claim(name: &str, class: &str, size: &str) -> Value {
-    let spec = json!({"storageClassName": class, "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": size}}});
-    json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": name}, "spec": spec})
+    let spec = json!({
+        "storageClassName": class,
+        "accessModes": ["ReadWriteOnce"],
+        "resources": {"requests": {"storage": size}},
+    });
+    json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": {"name": name},
+        "spec": spec,
+    })
 }
 
 /// A pod, and the claim that it mounts if there is a class.
@@ -98,7 +107,11 @@ fn pod_with_claim(name: &str, class: Option<&str>, size: &str) -> Vec<Value> {
         Some(_) => json!({"name": "data", "persistentVolumeClaim": {"claimName": name}}),
         None => json!({"name": "data", "emptyDir": {}}),
     };
-    let container = json!({"name": "main", "image": "busybox:1", "volumeMounts": [{"name": "data", "mountPath": "/data"}]});
+    let container = json!({
+        "name": "main",
+        "image": "busybox:1",
+        "volumeMounts": [{"name": "data", "mountPath": "/data"}],
+    });
     let spec = json!({"volumes": [volume], "containers": [container]});
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": spec});
     class.map(|class| claim(name, class, size)).into_iter().chain([pod]).collect()
