@@ -100,9 +100,12 @@ impl Job<'_> {
     pub fn own_image(&self) -> Result<&str, Problem> {
         self.stack.spec.image.as_deref().or(self.context.image).filter(|image| !image.is_empty()).ok_or_else(|| {
             Problem::invalid("this add-on runs Dunnage's own image, and none is known").with_help(
-                "import dunnage-image.tar from the release archive on each node (`ctr -n k8s.io images import`, \
-                 `k3s ctr images import` or `kind load image-archive`), or push it to your registry; \
-                 then set `spec.image` or DUNNAGE_IMAGE to its name",
+                concat!(
+                "take dunnage-image.tar from the release archive, or from `cargo xtask image`; load it with \
+                 `k3s ctr images import`, `ctr -n k8s.io images import` or `kind load image-archive`; \
+                 then set `spec.image` or DUNNAGE_IMAGE to localhost/dunnage:",
+                env!("CARGO_PKG_VERSION")
+            )
             )
         })
     }

@@ -42,6 +42,11 @@ pub fn discover(path: &Path) -> Result<Vec<Input>, Problem> {
     }
 }
 
+/// As [`discover`], but a kustomization's folder is walked too: Flux builds others below it that it does not list.
+pub fn discover_all(path: &Path) -> Result<Vec<Input>, Problem> {
+    if path.is_dir() { walk(path) } else { discover(path) }
+}
+
 fn walk(root: &Path) -> Result<Vec<Input>, Problem> {
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")

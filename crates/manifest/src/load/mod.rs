@@ -7,7 +7,7 @@ mod kustomize;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use discover::{Input, discover, is_manifest_name};
+pub use discover::{Input, discover, discover_all, is_manifest_name};
 use serde::de::DeserializeOwned;
 
 use crate::yaml::{Document, Parsed};
