@@ -186,7 +186,7 @@ fn input_and_output(context: &Context) -> Result<()> {
     table.set_header(["Pattern", "Block", "Depth", "Host IOPS", "Volume IOPS", "Volume / host"]);
     for (pattern, block, depth, fsync) in FIO_CASES {
         let job = format!(
-            "--rw={pattern} --bs={block} --iodepth={depth} --fsync={} --time_based --runtime=2",
+            "--rw={pattern} --bs={block} --iodepth={depth} --fsync={} --time_based --runtime=1",
             u8::from(fsync)
         );
         let mut rates = [Vec::new(), Vec::new()];
