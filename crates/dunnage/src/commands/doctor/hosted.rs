@@ -29,14 +29,17 @@ impl HostedFlags {
         let Some(namespace) = self.hosted.clone() else { return Ok((cluster, None)) };
         // A stack's record says where the guest's kubeconfig is. Without one, it is in the usual Secret.
         let stacks = installed(&cluster, None).await.unwrap_or_default();
-        let engine =
-            match stacks.iter().find(|it| it.namespace == namespace && it.record.guest.is_some()) {
-                Some(stack) => self.guest.of_installed(cluster, stack, flags).await?,
-                None => {
-                    let hosted = Hosted { namespace, ..Hosted::default() };
-                    self.guest.of_stack(cluster, &hosted, flags, Duration::ZERO).await?
-                }
-            };
+        let engine = match stacks
+            .iter()
+            .flatten()
+            .find(|it| it.namespace == namespace && it.record.guest.is_some())
+        {
+            Some(stack) => self.guest.of_installed(cluster, stack, flags).await?,
+            None => {
+                let hosted = Hosted { namespace, ..Hosted::default() };
+                self.guest.of_stack(cluster, &hosted, flags, Duration::ZERO).await?
+            }
+        };
         Ok((engine.cluster, engine.management))
     }
 }
