@@ -68,7 +68,9 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             "add the csi-snapshotter sidecar to its controller",
         );
     }
-    set.of(CSI_DRIVER).for_each(|object| capacity(set, out, object));
+    let with_capacity =
+        set.of(CSI_DRIVER).filter(|it| it["spec"]["storageCapacity"].as_bool() == Some(true));
+    with_capacity.for_each(|object| capacity(set, out, object));
     set.workloads.iter().for_each(|workload| registrar(out, workload));
 }
 
@@ -139,9 +141,7 @@ fn capacity(set: &Set<'_>, out: &mut Sink<'_>, object: &Object) {
     let publishing: Vec<_> = provisioners
         .map(|it| it.invocation().and_then(|it| it.enabled("enable-capacity")))
         .collect();
-    let is_silent =
-        !publishing.is_empty() && publishing.iter().all(|enabled| *enabled == Some(false));
-    if object["spec"]["storageCapacity"].as_bool() == Some(true) && is_silent {
+    if !publishing.is_empty() && publishing.iter().all(|enabled| *enabled == Some(false)) {
         let message = "the scheduler will wait for capacity that the provisioner does not publish";
         out.warning(
             object,
