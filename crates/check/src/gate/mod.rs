@@ -7,7 +7,8 @@ mod stack;
 use std::path::{Path, PathBuf};
 
 use dunnage_manifest::{
-    ClusterFacts, Input, KubernetesVersion, Loaded, Object, Problems, Variables, discover,
+    ClusterFacts, Input, KubernetesVersion, Loaded, Object, Problem, Problems, Variables, discover,
+    discover_all,
 };
 use dunnage_stack::spec::Allow;
 use dunnage_stack::{DEFAULT_FILE, Inputs, Resolved};
@@ -56,7 +57,7 @@ impl Gate<'_> {
 
     fn check_together(&self, paths: &[PathBuf]) -> Report {
         let read: Vec<(&PathBuf, Vec<Part>)> =
-            paths.par_iter().map(|path| (path, self.read(path))).collect();
+            paths.par_iter().map(|path| (path, self.read(path, discover_all))).collect();
         let (mut report, mut plain) = (Report::default(), Vec::new());
         for (path, parts) in read {
             let shows_repository =
@@ -71,9 +72,9 @@ impl Gate<'_> {
         report
     }
 
-    fn read(&self, path: &Path) -> Vec<Part> {
+    fn read(&self, path: &Path, find: fn(&Path) -> Result<Vec<Input>, Problem>) -> Vec<Part> {
         let own_stack = Some(path.join(DEFAULT_FILE)).filter(|file| file.is_file());
-        match discover(own_stack.as_deref().unwrap_or(path)) {
+        match find(own_stack.as_deref().unwrap_or(path)) {
             Ok(inputs) => {
                 let is_walked = own_stack.is_none()
                     && path.is_dir()
@@ -100,7 +101,7 @@ impl Gate<'_> {
         let delivered = deliveries.par_iter().map(|delivery| {
             let namespace = delivery.namespace.as_deref().or(self.namespace);
             let gate = Gate { variables: &delivery.variables, namespace, ..*self };
-            let mut parts = gate.read(&delivery.path);
+            let mut parts = gate.read(&delivery.path, discover);
             parts.iter_mut().for_each(|part| delivery.adjust(part));
             gate.check_parts(parts)
         });

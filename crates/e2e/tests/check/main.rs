@@ -156,6 +156,20 @@ fn what_the_server_fills_in_draws_no_alarm() {
 }
 
 #[test]
+fn a_kustomization_at_the_top_hides_none_below_it() {
+    let folder = Folder::empty();
+    for (place, name) in [(".", "top"), ("addons/disks", "Not_Valid")] {
+        folder.write(&format!("{place}/kustomization.yaml"), "resources: [a.yaml]");
+        folder.write(
+            &format!("{place}/a.yaml"),
+            format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: {name}}}"),
+        );
+    }
+    dunnage("check .").dir(&folder).exits(1).says("addons/disks/a.yaml:3").says("2 objects");
+    dunnage("check kustomization.yaml").dir(&folder).ok().says("1 object:");
+}
+
+#[test]
 fn each_root_kustomization_is_a_set_and_findings_lie_in_its_sources() {
     let folder = Folder::empty();
     let class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: fast\nprovisioner: a.example.com\n";

@@ -100,8 +100,7 @@ fn a_pod_loses_nothing_through_an_adoption_an_upgrade_and_a_rollback_of_local() 
 #[test]
 fn a_wait_that_fails_says_which_pod_is_stuck_and_why() {
     let stack = Stack::new("stuck");
-    let broken =
-        LISTENER.replace("exec httpd -f -p 19808", "exit 1").replace("19808", "19809");
+    let broken = LISTENER.replace("exec httpd -f -p 19808", "exit 1").replace("19808", "19809");
     let broken = broken.replace(
         "          ports:",
         "          readinessProbe: {exec: {command: ['false']}}\n          ports:",
