@@ -1,0 +1,3 @@
+nodes: 0
+clusters: 4
+audit: true
