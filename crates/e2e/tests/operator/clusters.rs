@@ -13,7 +13,12 @@ fn define(group: &str, version: &str, kind: &str) {
         format!("{plural}.{group}"),
         json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true }),
     );
-    let version = json!({ "name": version, "served": true, "storage": true, "schema": { "openAPIV3Schema": schema } });
+    let version = json!({
+        "name": version,
+        "served": true,
+        "storage": true,
+        "schema": { "openAPIV3Schema": schema },
+    });
     let names = json!({ "kind": kind, "plural": plural });
     let crd = json!({
         "apiVersion": "apiextensions.k8s.io/v1",
@@ -38,10 +43,21 @@ fn cluster_api_and_hypershift_clusters_are_found_and_left_alone_while_paused_or_
     let (fleet, [a, b]) = (new_fleet(), [Cluster::nth(1), Cluster::nth(2)]);
     define("cluster.x-k8s.io", "v1beta2", "Cluster");
     define("hypershift.openshift.io", "v1beta1", "HostedCluster");
-    let metadata = |name: &str| json!({ "name": name, "labels": { "fleet": fleet.name }, "finalizers": ["example.com/hold"] });
+    let metadata = |name: &str| {
+        json!({
+            "name": name,
+            "labels": { "fleet": fleet.name },
+            "finalizers": ["example.com/hold"],
+        })
+    };
     let put_cluster = |spec: Value| {
         let api_version = "cluster.x-k8s.io/v1beta2";
-        fleet.put(json!({ "apiVersion": api_version, "kind": "Cluster", "metadata": metadata("a"), "spec": spec }));
+        fleet.put(json!({
+            "apiVersion": api_version,
+            "kind": "Cluster",
+            "metadata": metadata("a"),
+            "spec": spec,
+        }));
     };
     put_cluster(json!({ "paused": false }));
     fleet.put(json!({
@@ -110,7 +126,12 @@ fn removal_waits_for_as_long_as_a_volume_needs_the_driver() {
     let (fleet, a) = (new_fleet(), Cluster::nth(1));
     let driver = format!("{}.example.com", fleet.name);
     fleet.join("a", &kubeconfig(&a));
-    let object = json!({ "apiVersion": "storage.k8s.io/v1", "kind": "CSIDriver", "metadata": { "name": driver }, "spec": {} });
+    let object = json!({
+        "apiVersion": "storage.k8s.io/v1",
+        "kind": "CSIDriver",
+        "metadata": { "name": driver },
+        "spec": {},
+    });
     fleet
         .write("", json!({ "deletionPolicy": "Uninstall" }))
         .folder
@@ -121,7 +142,12 @@ fn removal_waits_for_as_long_as_a_volume_needs_the_driver() {
         "capacity": { "storage": "1Gi" },
         "csi": { "driver": driver, "volumeHandle": "precious" },
     });
-    let volume = json!({ "apiVersion": "v1", "kind": "PersistentVolume", "metadata": { "name": "precious" }, "spec": spec });
+    let volume = json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": { "name": "precious" },
+        "spec": spec,
+    });
     a.apply(&volume.to_string());
 
     fleet.kubectl("delete stack STACK --wait=false").ok();

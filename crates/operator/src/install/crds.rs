@@ -60,12 +60,14 @@ fn open_mapping(description: &str) -> Value {
 }
 
 fn version(description: &str, spec: Value, columns: &[(&str, &str, &str)]) -> Value {
-    let column = |(name, kind, path): &(&str, &str, &str)| json!({ "name": name, "type": kind, "jsonPath": path });
+    let columns: Vec<_> = (columns.iter())
+        .map(|(name, kind, path)| json!({ "name": name, "type": kind, "jsonPath": path }))
+        .collect();
     json!({
         "name": STACK.version,
         "served": true,
         "storage": true,
-        "additionalPrinterColumns": Vec::from_iter(columns.iter().map(column)),
+        "additionalPrinterColumns": columns,
         "schema": { "openAPIV3Schema": {
             "type": "object",
             "description": description,

@@ -1,0 +1,3 @@
+nodes: 1
+clusters: 3
+audit: true
