@@ -138,3 +138,26 @@ fn only_what_has_the_recorded_uid_and_our_label_is_pruned() {
         .map(|name| stack.has(&format!("configmap/{name}")));
     assert_eq!(left, [true, true, true, false]);
 }
+
+#[test]
+fn a_stateful_set_is_not_scaled_down_onto_its_claims() {
+    let stack = Stack::new("scale");
+    let set = "
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 2
+  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}
+  selector: {matchLabels: {app: db}}
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: db, image: 'busybox:1'}]}}
+  volumeClaimTemplates:
+    - metadata: {name: data}
+      spec: {storageClassName: '', accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+";
+    stack.with("apply --no-wait", set).ok();
+    stack
+        .with("apply --no-wait", &set.replace("replicas: 2", "replicas: 1"))
+        .exits(1)
+        .says("would delete the claims");
+}

@@ -5,6 +5,7 @@ mod adoption;
 mod bad_input;
 mod data;
 mod fixture;
+mod limits;
 mod manifests;
 mod order;
 mod record;

@@ -118,10 +118,6 @@ fn is_storage_service(service: &Object, pod: &Node) -> bool {
     let selector = service["spec"]["selector"].entries();
     service.is("", "Service")
         && !service.name().contains("metrics")
-        && service["spec"]["ports"]
-            .items()
-            .iter()
-            .any(|it| !it["name"].text().contains("metrics") && !it["name"].text().ends_with("-m"))
         && !selector.is_empty()
         && selector.iter().all(|entry| pod["metadata"]["labels"][&*entry.key] == entry.value)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use dunnage_e2e::{Cluster, Cmd, Folder, Relay, Scope};
+use dunnage_e2e::{Cluster, Cmd, Folder, Relay, Scope, wait_until};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -14,8 +14,7 @@ use super::{Measurement, Report, measure, peer};
 use crate::job::{Context, Job};
 use crate::sandbox::Shape;
 
-const INSTALLS: usize = 3;
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 const ROUND_TRIP: Duration = Duration::from_millis(50);
 const OWN_OBJECTS: usize = 5_000;
 const OTHERS_OBJECTS: usize = 20_000;
@@ -95,7 +94,20 @@ impl Set {
 
     /// Removes the objects, and every program's record of them.
     fn remove(&self, cluster: &Cluster) {
-        cluster.kubectl("delete --ignore-not-found -f all.yaml").dir(&self.0).ok();
+        let deletion =
+            cluster.kubectl("delete --ignore-not-found --wait=false -o name -f all.yaml");
+        // The controller takes five seconds over a namespace, and these are empty.
+        for name in
+            deletion.dir(&self.0).ok().stdout.lines().filter_map(|it| it.strip_prefix("namespace/"))
+        {
+            let finalized =
+                json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } });
+            let path = format!("/api/v1/namespaces/{name}/finalize");
+            cluster.kubectl("replace -f - --raw").arg(path).stdin(finalized.to_string()).run();
+        }
+        wait_until("the objects to go", || {
+            cluster.kubectl("get --ignore-not-found -o name crds").ok().stdout.is_empty()
+        });
         for label in [
             "dunnage.dev/record=bench",
             "owner=helm",
@@ -107,13 +119,20 @@ impl Set {
     }
 
     /// A first install, then a run that changes nothing.
-    fn time(&self, program: &Path, words: &str, kubeconfig: &Path) -> Result<[Measurement; 2]> {
+    fn time(
+        &self,
+        runs: usize,
+        program: &Path,
+        words: &str,
+        kubeconfig: &Path,
+    ) -> [Measurement; 2] {
         let (cluster, run) = (Cluster::first(), || self.run(program, words, kubeconfig));
-        let first = measure(INSTALLS, 0, || {
+        let install = |_| {
             self.remove(&cluster);
-            run()
-        })?;
-        Ok([first, measure(RUNS, 0, run)?])
+            run().ok().elapsed
+        };
+        let first = Measurement::median((0..runs).map(install).collect());
+        [first, Measurement::median((0..runs).map(|_| run().ok().elapsed).collect())]
     }
 }
 
@@ -122,13 +141,14 @@ fn peers(context: &Context) -> Result<()> {
     let mut programs = vec![("dunnage", context.binary.clone(), APPLY)];
     programs.extend(PEERS.iter().filter_map(|(name, words)| Some((*name, peer(name)?, *words))));
     let (relay, mut report) = (Relay::delayed(&cluster, ROUND_TRIP), Report::default());
-    for (line, kubeconfig) in
-        [("loopback", cluster.kubeconfig()), ("50 ms round trip", relay.kubeconfig())]
+    // Round trips take the same time in every run.
+    for (line, runs, kubeconfig) in
+        [("loopback", RUNS, cluster.kubeconfig()), ("50 ms round trip", 1, relay.kubeconfig())]
     {
         let times: Vec<_> = programs
             .iter()
-            .map(|(_, path, words)| set.time(path, words, &kubeconfig))
-            .try_collect()?;
+            .map(|(_, path, words)| set.time(runs, path, words, &kubeconfig))
+            .collect();
         for (index, case) in ["first install", "unchanged"].iter().enumerate() {
             for ((name, ..), times) in programs.iter().zip(&times) {
                 report.add(&format!("{case}, {line}"), name, times[index]);
@@ -161,7 +181,7 @@ fn large(context: &Context) -> Result<()> {
 /// The other people's objects are of the stack's own kinds, and in its own namespace.
 fn crowded(context: &Context) -> Result<()> {
     let (set, kubeconfig) = (Set::drivers(context)?, Cluster::first().kubeconfig());
-    let alone = set.time(&context.binary, APPLY, &kubeconfig)?;
+    let alone = set.time(RUNS, &context.binary, APPLY, &kubeconfig);
     for part in 0..OTHERS_OBJECTS / OWN_OBJECTS {
         let others = Set::many(&format!("a{part}"), OWN_OBJECTS, "kube-system")?;
         others
@@ -172,7 +192,7 @@ fn crowded(context: &Context) -> Result<()> {
             )
             .ok();
     }
-    let among_others = set.time(&context.binary, APPLY, &kubeconfig)?;
+    let among_others = set.time(RUNS, &context.binary, APPLY, &kubeconfig);
     let mut report = Report::default();
     for (index, case) in ["first install", "unchanged"].iter().enumerate() {
         report.add(case, "dunnage, alone", alone[index]);

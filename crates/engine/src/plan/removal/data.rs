@@ -70,6 +70,24 @@ pub(crate) async fn replaced_owners(site: &Site, steps: &[Step]) -> Result<Vec<F
     Ok(replaced.iter().filter_map(refusal).collect())
 }
 
+/// A StatefulSet can be set to delete the claims of the pods that it no longer runs.
+pub(super) fn shrinks_onto_data(step: &Step) -> Option<Finding> {
+    let spec = &step.object["spec"];
+    let (now, then) =
+        (step.live.as_ref()?["spec"]["replicas"].as_i64()?, spec["replicas"].as_i64()?);
+    let deletes = spec["persistentVolumeClaimRetentionPolicy"]["whenScaled"].text() == "Delete";
+    (deletes && then < now && step.writes() && !spec["volumeClaimTemplates"].items().is_empty())
+        .then(|| {
+            let message =
+                format!("going from {now} pods to {then} would delete the claims of the others");
+            step.refuse(
+                Refusal::DriverInUse,
+                message,
+                "set `whenScaled: Retain`, or scale it down yourself first",
+            )
+        })
+}
+
 /// The UID of every direct or indirect owner of data that `deleted` could include, with some of that data.
 async fn owners_of_data(
     site: &Site,

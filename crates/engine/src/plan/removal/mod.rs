@@ -149,6 +149,7 @@ pub(super) async fn judge(
     usage: &LazyUsage<'_>,
 ) -> Result<(), Error> {
     plan.findings.extend(data::replaced_owners(&intake.site, &plan.steps).await?);
+    plan.findings.extend(plan.steps.iter().filter_map(data::shrinks_onto_data));
     if plan.doomed.is_empty() {
         return Ok(());
     }

@@ -1,0 +1,59 @@
+//! A server that pages its answers, or tells us to slow down.
+
+use dunnage_e2e::{Scope, wait_until};
+
+use crate::fixture::Stack;
+use crate::manifests::*;
+
+/// One account gets so few seats that most of its requests are turned away.
+const THROTTLE: &str = "
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata: {name: NAME}
+spec: {type: Limited, limited: {nominalConcurrencyShares: 0, borrowingLimitPercent: 0, limitResponse: {type: Reject}}}
+---
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata: {name: NAME}
+spec:
+  matchingPrecedence: 50
+  priorityLevelConfiguration: {name: NAME}
+  rules:
+    - subjects: [{kind: ServiceAccount, serviceAccount: {namespace: NAME, name: default}}]
+      resourceRules: [{verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*'], clusterScope: true}]
+";
+
+#[test]
+fn a_throttled_request_is_sent_again() {
+    let stack = Stack::new("throttled");
+    stack.kubectl(
+        "create clusterrolebinding NAME --clusterrole=cluster-admin --serviceaccount=NAME:default",
+    );
+    stack.given(THROTTLE);
+    stack.kubectl("wait flowschema/NAME --for condition=Dangling=False");
+    let (log, kubeconfig) =
+        (stack.namespace.cluster().audit(), stack.namespace.kubeconfig_of("default"));
+    let run = stack.apply(&driver()).arg("--kubeconfig").arg(kubeconfig).spawn();
+    wait_until("a 429", || {
+        log.requests().iter().any(|it| it.code() == 429 && it.user().contains(stack.name()))
+    });
+    stack.kubectl("delete flowschema NAME");
+    run.wait().says("6 created");
+}
+
+#[test]
+fn objects_beyond_the_first_page_are_found() {
+    let stack = Stack::new("paged");
+    let accounts = |prefix: &str, count: usize| -> String {
+        let account = |index| {
+            format!(
+                "{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: {prefix}{index}}}}}\n---\n"
+            )
+        };
+        (0..count).map(account).collect()
+    };
+    stack.run("apply - --name NAME-others").stdin(accounts("a", 100)).ok();
+    stack.apply(&accounts("z", 7)).ok().says("7 created");
+    stack.apply(&accounts("z", 7)).ok().says("unchanged");
+    stack.apply(&(accounts("z", 7) + &accounts("a", 1))).exits(1).says("owned-elsewhere");
+}
