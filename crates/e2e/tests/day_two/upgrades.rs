@@ -148,8 +148,7 @@ fn a_workload_keeps_its_selector_and_its_service_follows() {
 #[test]
 fn a_crd_is_never_downgraded_past_its_stored_versions() {
     let stack = Stack::new("stored");
-    let second =
-        "    - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}";
+    let second = SECOND_VERSION.replace("false", "true");
     stack.apply(CRD).ok();
     stack.apply(&(CRD.replace("storage: true", "storage: false") + &second)).ok();
     stack.apply(CRD).exits(1).says("crd-downgrade").says("v2");

@@ -98,6 +98,8 @@ fn supply_what_the_component_lacks(context: &Context, cluster: &Cluster) -> Resu
 /// Each set that kubectl installed is refused, adopted without a restart, and then uninstalled.
 fn adopt(context: &Context) -> Result<()> {
     let cluster = Cluster::first();
+    // Pods that read a ConfigMap gain its hash.
+    let unhashed = regex::Regex::new(r#""annotations":\{"dunnage.dev/[a-z]+-hash":"\w+"\},"#)?;
     for name in [
         "snapshot-controller",
         "aws-ebs",
@@ -120,8 +122,6 @@ fn adopt(context: &Context) -> Result<()> {
         let before = templates();
         dunnage("apply --no-wait").exits(1).says("kubectl owns");
         let outcome: Value = dunnage("apply --no-wait --adopt --format json").ok().json();
-        // Pods that read a ConfigMap gain its hash.
-        let unhashed = regex::Regex::new(r#""annotations":\{"dunnage.dev/[a-z]+-hash":"\w+"\},"#)?;
         ensure!(
             unhashed.replace_all(&templates(), "") == before,
             "adopting {name} changed its pods"
