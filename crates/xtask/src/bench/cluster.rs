@@ -62,6 +62,8 @@ impl Set {
                 objects.insert(key.to_string(), object);
             }
         }
+        // kubectl and Helm cannot install a custom resource along with its CRD.
+        objects.retain(|_, object| object["kind"] != "VolumeSnapshotClass");
         eprintln!("{} objects", objects.len());
         Self::new(objects.into_values())
     }
