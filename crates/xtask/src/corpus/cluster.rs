@@ -16,6 +16,7 @@ pub const JOBS: &[Job] = &[
         run: payload,
     },
     Job { name: "cluster-adopt", sandbox: Some(Shape::nodes(0)), run: adopt },
+    Job { name: "cluster-init", sandbox: Some(Shape::nodes(0)), run: adopt_with_init },
 ];
 
 const OPERATOR_NAMESPACE: &str = "openshift-cluster-storage-operator";
@@ -132,5 +133,17 @@ fn adopt(context: &Context) -> Result<()> {
             cluster.dunnage("uninstall").arg(name).ok();
         }
     }
+    Ok(())
+}
+
+/// The Stack that `init` writes for upstream's running drivers adopts them with nothing lost.
+fn adopt_with_init(context: &Context) -> Result<()> {
+    let (cluster, folder) = (Cluster::first(), Folder::empty());
+    for name in ["aws-ebs", "aws-efs", "azure-disk", "local-path", "secrets-store"] {
+        cluster.kubectl("apply -f").arg(context.input(&format!("drivers/{name}.yaml"))?).ok();
+    }
+    cluster.dunnage("init").dir(&folder).ok();
+    print!("{}", cluster.dunnage("apply --adopt --no-wait").dir(&folder).ok().stdout);
+    cluster.dunnage("diff").dir(&folder).ok();
     Ok(())
 }

@@ -57,10 +57,11 @@ fn downgrade(old: &Node, new: &Node) -> Option<String> {
 }
 
 /// Flags that tie containers together may differ, as may those whose value comes from a variable.
+/// `--debug` only logs more, and goes before a subcommand, where a Stack's arguments cannot put it.
 fn dropped_arguments(old: &Node, new: &Node) -> Option<String> {
     let kept = flags(new);
     let is_dropped = |name: &str, value: &str| match kept.get(name) {
-        _ if value.contains("$(") => false,
+        _ if value.contains("$(") || name == "debug" => false,
         Some(now) => *now != value && !now.contains("$("),
         None => true,
     };
