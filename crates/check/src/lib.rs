@@ -18,4 +18,4 @@ pub use finding::{Excerpt, Finding, Severity};
 pub use gate::{Gate, check_paths};
 pub use judge::{check, check_loaded};
 pub use rules::{GROUPS, Group, Rule};
-pub use sink::ALLOW_ANNOTATION;
+pub use sink::{ALLOW_ANNOTATION, ALLOWABLE_REFUSALS};

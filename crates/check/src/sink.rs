@@ -10,6 +10,9 @@ use crate::{Finding, Report, Severity, excerpt};
 /// Holds the names of the rules that are allowed for its object, separated by commas.
 pub const ALLOW_ANNOTATION: &str = "dunnage.dev/allow";
 
+/// The refusals of a plan that rest on a judgement which can be wrong, and so can be allowed like a rule.
+pub const ALLOWABLE_REFUSALS: [&str; 3] = ["data-moves", "still-reconciled", "adoption-loses"];
+
 /// More of one rule in one object would only bury the rest.
 const MOST_REPEATS: usize = 50;
 

@@ -49,6 +49,11 @@ impl<'a> Invocation<'a> {
         &self.line.flags[..self.line.read]
     }
 
+    /// The position of the first word that is neither a flag nor a flag's value.
+    pub fn subcommand_index(&self) -> Option<usize> {
+        self.line.strays.first().copied()
+    }
+
     /// The use of a flag that counts: the last.
     pub fn argument(&self, flag: &str) -> Option<&Argument<'a>> {
         self.arguments().iter().rfind(|argument| argument.name == flag)

@@ -10,7 +10,7 @@ fn a_running_driver_is_written_down_and_adopted() {
     let theirs = Folder::with_stack(
         "theirs",
         "addons: [{driver: local-path, version: v0.0.36, namespace: disks, \
-         settings: {path: /data, controllerAccount: disks, arguments: {controller: [--debug]}}, \
+         settings: {path: /data, controllerAccount: disks, arguments: {controller: [--worker-threads=8]}}, \
          classes: [{name: disks, reclaimPolicy: Retain}]}]",
     );
     cluster.apply(&cluster.dunnage("render").dir(&theirs).ok().stdout);
@@ -23,7 +23,7 @@ fn a_running_driver_is_written_down_and_adopted() {
         "namespace: disks",
         "path: /data",
         "controllerAccount: disks",
-        "- --debug",
+        "- --worker-threads=8",
         "reclaimPolicy: Retain",
     ] {
         assert!(written.contains(line), "{written}");

@@ -8,7 +8,7 @@ use dunnage_manifest::{ClusterFacts, Object};
 use dunnage_stack::Side;
 use futures::future::try_join_all;
 
-use super::{Refusal, removal};
+use super::removal;
 use crate::Error;
 use crate::intake::{Intake, Origin};
 use crate::site::Half;
@@ -27,10 +27,8 @@ async fn on(intake: &Intake, side: Side) -> Result<Vec<Finding>, Error> {
     let objects: Vec<&Object> = placed.filter(|it| it.side == side).map(|it| &it.object).collect();
     let half = intake.site.on(side);
     let (mut facts, mut asked) = (half.facts.clone(), BTreeSet::new());
-    let mut allow = intake.allow.clone();
-    allow.retain(|it| Refusal::ALLOWABLE.iter().all(|refusal| refusal.rule() != it.rule));
     loop {
-        let context = Context { allow: &allow, ..Context::new(&facts) };
+        let context = Context { allow: &intake.allow, ..Context::new(&facts) };
         let report = dunnage_check::check(objects.clone(), context);
         let new: Vec<Lookup> = report.lookups.difference(&asked).cloned().collect();
         if new.is_empty() {

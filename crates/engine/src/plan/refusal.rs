@@ -1,6 +1,6 @@
 //! The reasons for which a plan is not carried out. Each is reported as a finding.
 
-use dunnage_check::{Finding, Severity};
+use dunnage_check::{ALLOWABLE_REFUSALS, Finding, Severity};
 use dunnage_stack::spec::Allow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,9 +19,6 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Those that rest on a judgement that can be wrong, and so can be allowed like a rule of `check`.
-    pub const ALLOWABLE: [Self; 3] = [Self::DataMoves, Self::StillReconciled, Self::AdoptionLoses];
-
     pub fn rule(self) -> &'static str {
         match self {
             Self::EmptyStack => "empty-stack",
@@ -52,7 +49,6 @@ impl Refusal {
             };
             allow.rule == finding.rule && allow.object.as_ref().is_none_or(is_about)
         };
-        Self::ALLOWABLE.iter().any(|refusal| refusal.rule() == finding.rule)
-            && allowances.iter().any(covers)
+        ALLOWABLE_REFUSALS.iter().any(|rule| *rule == finding.rule) && allowances.iter().any(covers)
     }
 }

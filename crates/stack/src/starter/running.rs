@@ -60,15 +60,18 @@ fn runs(container: &Node, program: &Program) -> bool {
     identify(container["image"].text()).is_some_and(|found| found.program.name == program.name)
 }
 
-/// A container's flags, each as `--name` or `--name=value`.
+/// A container's flags, each as `--name` or `--name=value`. Those before a subcommand are left out: a Stack's
+/// arguments come after it, where the program would refuse them.
 pub(super) fn flags(container: &Node) -> BTreeMap<&str, String> {
     let Some(found) = identify(container["image"].text()) else { return BTreeMap::new() };
     let words = container["command"].strings().skip(1).chain(container["args"].strings());
     let invocation = found.release().unwrap_or(found.program.newest()).invoke(words);
+    let subcommand = invocation.subcommand_index().unwrap_or(0);
     let written = |name, value: Option<&str>| {
         value.map_or(format!("--{name}"), |value| format!("--{name}={value}"))
     };
-    invocation.arguments().iter().map(|flag| (flag.name, written(flag.name, flag.value))).collect()
+    let flags = invocation.arguments().iter().filter(|flag| flag.index >= subcommand);
+    flags.map(|flag| (flag.name, written(flag.name, flag.value))).collect()
 }
 
 impl<'a> Running<'a> {

@@ -128,3 +128,15 @@ fn a_password_in_a_class_stays_out_of_the_file() {
             && starter.notes.iter().any(|note| note.ends_with("can prove them: nfs"))
     );
 }
+
+#[test]
+fn a_flag_that_belongs_before_a_subcommand_is_not_moved_after_it() {
+    let mut survey = holding(&render("addons: [{driver: local-path}]"));
+    let container = survey.workloads[0].containers_mut().next().unwrap();
+    container.set(&["args"], json!(["--debug", "start", "--worker-threads", "8"]));
+    let starter = survey.starter("storage").unwrap();
+    assert_eq!(
+        starter.spec.addons[0].settings["arguments"],
+        json!({"controller": ["--worker-threads=8"]})
+    );
+}

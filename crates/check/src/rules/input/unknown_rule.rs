@@ -1,6 +1,6 @@
 use crate::model::Set;
 use crate::sink::Sink;
-use crate::{ALLOW_ANNOTATION, Finding, Rule, Severity};
+use crate::{ALLOW_ANNOTATION, ALLOWABLE_REFUSALS, Finding, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     name: "unknown-rule",
@@ -28,7 +28,10 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             out.warning(object, annotation, &message, &help);
         }
     }
-    for (message, help) in set.context.allow.iter().filter_map(|allow| complaint(&allow.rule)) {
+    let allowed = set.context.allow.iter().map(|allow| allow.rule.as_str());
+    for (message, help) in
+        allowed.filter(|name| !ALLOWABLE_REFUSALS.contains(name)).filter_map(complaint)
+    {
         out.report.findings.push(Finding::new(RULE.name, Severity::Warning, message, help));
     }
 }
