@@ -48,8 +48,9 @@ impl Binary {
 
 /// Builds the `dunnage` binary and returns its path.
 pub fn build_dunnage(release: bool) -> Result<PathBuf> {
-    let mut build = cargo("build --package dunnage --bin dunnage");
-    executable(build.args(release.then_some("--release")))
+    // With the whole workspace's features, a debug build shares its dependencies with the tests.
+    let scope = if release { "--release --package dunnage" } else { "--workspace" };
+    executable(&mut cargo(&format!("build {scope} --bin dunnage")))
 }
 
 /// Runs a cargo command that builds one executable, and returns its path.
