@@ -43,8 +43,7 @@ pub struct Options {
 pub fn merge(options: &Options) -> Result<(), Error> {
     let mut config: Node = read_as(&Source::open(&options.cloud_config)?)?;
     if !config.is_map() {
-        let message =
-            format!("{} is not Azure's cloud configuration", options.cloud_config.display());
+        let message = format!("{} is not Azure's cloud configuration", options.cloud_config.display());
         return Err(Problem::invalid(message)
             .with_help("it should be a JSON object, with keys such as `tenantId`")
             .into());
@@ -61,11 +60,9 @@ pub fn merge(options: &Options) -> Result<(), Error> {
 fn identity(options: &Options) -> Result<Vec<(&'static str, Node)>, Problem> {
     let read = |key| credential(&options.credentials, key);
     let refusal = |fault: String, help: &str| {
-        Problem::invalid(format!("the Secret at {} {fault}", options.credentials.display()))
-            .with_help(help)
+        Problem::invalid(format!("the Secret at {} {fault}", options.credentials.display())).with_help(help)
     };
-    let client =
-        read(CLIENT_ID)?.ok_or_else(|| refusal(format!("has no `{CLIENT_ID}`"), "add that key"))?;
+    let client = read(CLIENT_ID)?.ok_or_else(|| refusal(format!("has no `{CLIENT_ID}`"), "add that key"))?;
     let tenant = read(TENANT_ID)?;
     let mut identity = match (read(CLIENT_SECRET)?, &options.federated_token_file) {
         (Some(secret), None) => vec![("aadClientSecret", secret.into())],
@@ -83,14 +80,10 @@ fn identity(options: &Options) -> Result<Vec<(&'static str, Node)>, Problem> {
             ));
         }
         (Some(_), Some(_)) => {
-            return Err(refusal(
-                format!("has an `{CLIENT_SECRET}`"),
-                "remove it, or do not use workload identity",
-            ));
+            return Err(refusal(format!("has an `{CLIENT_SECRET}`"), "remove it, or do not use workload identity"));
         }
     };
-    identity
-        .extend([("aadClientId", client.into()), ("useManagedIdentityExtension", false.into())]);
+    identity.extend([("aadClientId", client.into()), ("useManagedIdentityExtension", false.into())]);
     identity.extend(tenant.map(|tenant| ("tenantId", tenant.into())));
     Ok(identity)
 }
@@ -107,9 +100,7 @@ fn credential(folder: &Path, key: &str) -> Result<Option<String>, Problem> {
 
 /// The driver reads keys in any case, and real files have both `aadClientId` and `aadClientID`.
 fn remove(config: &mut Node, key: &str) {
-    while let Some(entry) =
-        config.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case(key))
-    {
+    while let Some(entry) = config.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case(key)) {
         config.remove(&entry.key.clone());
     }
 }

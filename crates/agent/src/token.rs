@@ -53,17 +53,13 @@ pub struct Options {
 
 fn lifetime(text: &str) -> Result<Duration, String> {
     let lifetime = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    Some(lifetime)
-        .filter(|lifetime| *lifetime >= SHORTEST_LIFETIME)
-        .ok_or("the shortest is 10m".to_owned())
+    Some(lifetime).filter(|lifetime| *lifetime >= SHORTEST_LIFETIME).ok_or("the shortest is 10m".to_owned())
 }
 
 /// Returns only on failure, or with `once`. A failed renewal leaves the last token in place.
 pub async fn keep(target: &Target, options: &Options) -> Result<(), Error> {
     loop {
-        let minted = guest::persist(target, PAUSE, options.timeout, async |cluster| {
-            mint(cluster, options).await
-        });
+        let minted = guest::persist(target, PAUSE, options.timeout, async |cluster| mint(cluster, options).await);
         let (token, lifetime) = minted.await?;
         file::replace(&options.token_file, &token)?;
         if let Some(path) = &options.write_kubeconfig {
@@ -95,48 +91,33 @@ async fn mint(cluster: &Cluster, options: &Options) -> Result<(String, Duration)
     };
     let accounts = Api::<ServiceAccount>::namespaced(cluster.client(), cluster.namespace());
     let request = TokenRequest { spec, ..TokenRequest::default() };
-    let answer = accounts
-        .create_token_request(&options.service_account, &PostParams::default(), &request)
-        .await;
+    let answer = accounts.create_token_request(&options.service_account, &PostParams::default(), &request).await;
     let answer = answer.map_err(|error| cluster.error(&error))?;
-    let status =
-        answer.status.ok_or_else(|| Error::Unavailable(format!("{cluster} gave no token")))?;
+    let status = answer.status.ok_or_else(|| Error::Unavailable(format!("{cluster} gave no token")))?;
     // Both times are the server's, so this pod's clock does not matter.
     let issued = answer.metadata.creation_timestamp;
-    let granted =
-        issued.map(|issued| status.expiration_timestamp.0.duration_since(issued.0).unsigned_abs());
+    let granted = issued.map(|issued| status.expiration_timestamp.0.duration_since(issued.0).unsigned_abs());
     Ok((status.token, granted.unwrap_or(SHORTEST_LIFETIME)))
 }
 
 /// The target's server and authority, and nothing of its user.
 fn narrow_kubeconfig(target: &Target, token_file: &Path) -> Result<String, Problem> {
     let admin = target.kubeconfig.as_ref().map_or_else(Kubeconfig::read, Kubeconfig::read_from);
-    let admin = admin
-        .map_err(|_| Problem::invalid("`--write-kubeconfig` needs a readable `--kubeconfig`"))?;
+    let admin = admin.map_err(|_| Problem::invalid("`--write-kubeconfig` needs a readable `--kubeconfig`"))?;
     let wanted = target.context.as_ref().or(admin.current_context.as_ref());
-    let context = admin
-        .contexts
-        .iter()
-        .find(|context| Some(&context.name) == wanted)
-        .and_then(|named| named.context.as_ref());
-    let named = admin
-        .clusters
-        .iter()
-        .find(|cluster| Some(&cluster.name) == context.map(|context| &context.cluster));
+    let context =
+        admin.contexts.iter().find(|context| Some(&context.name) == wanted).and_then(|named| named.context.as_ref());
+    let named = admin.clusters.iter().find(|cluster| Some(&cluster.name) == context.map(|context| &context.cluster));
     let mut cluster = named
         .and_then(|named| named.cluster.clone())
         .ok_or_else(|| Problem::invalid("the kubeconfig names no cluster"))?;
     // The containers that get this file cannot see the folder of the admin's.
-    if let Some(path) = cluster
-        .certificate_authority
-        .take()
-        .filter(|_| cluster.certificate_authority_data.is_none())
-    {
+    if let Some(path) = cluster.certificate_authority.take().filter(|_| cluster.certificate_authority_data.is_none()) {
         let pem = std::fs::read(&path).map_err(|error| Problem::unreadable(&path, &error))?;
         cluster.certificate_authority_data = Some(BASE64_STANDARD.encode(pem));
     }
-    let token_file = std::path::absolute(token_file)
-        .map_err(|error| Problem::unreadable(token_file.display(), &error))?;
+    let token_file =
+        std::path::absolute(token_file).map_err(|error| Problem::unreadable(token_file.display(), &error))?;
     let config = json!({
         "apiVersion": "v1",
         "kind": "Config",

@@ -85,7 +85,6 @@ pub struct VersionRange {
 
 impl VersionRange {
     pub fn contains(self, version: Version) -> bool {
-        self.since.is_none_or(|since| since <= version)
-            && self.until.is_none_or(|until| version < until)
+        self.since.is_none_or(|since| since <= version) && self.until.is_none_or(|until| version < until)
     }
 }

@@ -26,15 +26,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(facts: &'a ClusterFacts) -> Self {
-        Self {
-            facts,
-            allow: &[],
-            crds: &[],
-            kubernetes: None,
-            namespace: None,
-            variables: None,
-            installed: false,
-        }
+        Self { facts, allow: &[], crds: &[], kubernetes: None, namespace: None, variables: None, installed: false }
     }
 }
 

@@ -7,17 +7,13 @@ use dunnage_manifest::{Location, Node, Object, Span, redact};
 use crate::Excerpt;
 
 const LONGEST_LINE: usize = 400;
-const SECRET_WORDS: [&str; 8] =
-    ["pass", "pwd", "secret", "token", "credential", "key", "auth", "connection"];
+const SECRET_WORDS: [&str; 8] = ["pass", "pwd", "secret", "token", "credential", "key", "auth", "connection"];
 
 pub(crate) fn of(object: &Object, location: &Location) -> Option<Excerpt> {
     let source = &location.source;
     let line = source.line_range(location.position().line);
     let is_secret = object.kind().trim_end_matches('s').eq_ignore_ascii_case("secret");
-    if is_secret
-        || line.len() > LONGEST_LINE
-        || !owns_line(object, source.text(), &line)
-        || holds_secret(object, &line)
+    if is_secret || line.len() > LONGEST_LINE || !owns_line(object, source.text(), &line) || holds_secret(object, &line)
     {
         return None;
     }
@@ -43,8 +39,7 @@ fn owns_line(object: &Object, text: &str, line: &Range<usize>) -> bool {
     let before = text.get(line.start..own.start).unwrap_or_default();
     let after = text.get(own.end..line.end).unwrap_or_default();
     let rest = after.split(" #").next().unwrap_or_default();
-    overlap(&own, line)
-        && before.chars().chain(rest.chars()).all(|letter| " \t-,[]{}:".contains(letter))
+    overlap(&own, line) && before.chars().chain(rest.chars()).all(|letter| " \t-,[]{}:".contains(letter))
 }
 
 /// From the first byte of a node to its last.
@@ -78,8 +73,7 @@ fn holds_secret(node: &Node, line: &Range<usize>) -> bool {
         let flag = pair[0].text();
         flag.starts_with('-') && !flag.contains('=') && is_secret_name(flag) && lies_here(&pair[1])
     };
-    let is_joined =
-        |item: &Node| item.text().contains(' ') && is_secret_name(item.text()) && lies_here(item);
+    let is_joined = |item: &Node| item.text().contains(' ') && is_secret_name(item.text()) && lies_here(item);
     in_entries
         || node.items().windows(2).any(follows_flag)
         || node.items().iter().any(|item| is_joined(item) || holds_secret(item, line))

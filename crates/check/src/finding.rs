@@ -57,12 +57,7 @@ pub struct Excerpt {
 
 impl Finding {
     /// Passwords in `message` and `help` are masked.
-    pub fn new(
-        rule: &'static str,
-        severity: Severity,
-        message: impl AsRef<str>,
-        help: impl AsRef<str>,
-    ) -> Self {
+    pub fn new(rule: &'static str, severity: Severity, message: impl AsRef<str>, help: impl AsRef<str>) -> Self {
         Self {
             rule,
             severity,

@@ -22,9 +22,7 @@ pub fn check<'a>(objects: impl IntoIterator<Item = &'a Object>, context: Context
 
 /// Judges what could be read, and reports what could not.
 pub fn check_loaded(loaded: &Loaded, context: Context<'_>) -> Report {
-    [check(&loaded.objects, context), input::report(&loaded.problems, context.allow)]
-        .into_iter()
-        .collect()
+    [check(&loaded.objects, context), input::report(&loaded.problems, context.allow)].into_iter().collect()
 }
 
 fn run_rules(set: &Set<'_>, may_quote: bool) -> Report {

@@ -70,14 +70,7 @@ impl<'a> Sink<'a> {
         self.add(Severity::Note, object, at, message, help);
     }
 
-    pub fn add(
-        &mut self,
-        severity: Severity,
-        object: &Object,
-        at: impl Place,
-        message: &str,
-        help: &str,
-    ) {
+    pub fn add(&mut self, severity: Severity, object: &Object, at: impl Place, message: &str, help: &str) {
         if self.is_allowed(object) {
             self.report.allowed += 1;
             return;
@@ -91,16 +84,13 @@ impl<'a> Sink<'a> {
         let quoted = location.as_ref().filter(|_| self.may_quote);
         self.report.findings.push(Finding {
             excerpt: quoted.and_then(|location| excerpt::of(object, location)),
-            ..Finding::new(self.rule, severity, message, help)
-                .about(object.id())
-                .at(location.as_ref())
+            ..Finding::new(self.rule, severity, message, help).about(object.id()).at(location.as_ref())
         });
     }
 
     fn is_allowed(&self, object: &Object) -> bool {
         let annotated = object.annotation(ALLOW_ANNOTATION).unwrap_or_default();
-        let covers =
-            |allow: &Allow| allow.object.as_ref().is_none_or(|it| it.matches(&object.id()));
+        let covers = |allow: &Allow| allow.object.as_ref().is_none_or(|it| it.matches(&object.id()));
         annotated.split(',').any(|rule| rule.trim() == self.rule)
             || self.allow.iter().any(|allow| allow.rule == self.rule && covers(allow))
     }

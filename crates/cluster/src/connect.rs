@@ -65,8 +65,7 @@ impl Cluster {
     pub fn from_config(name: impl Into<String>, config: Config) -> Result<Self, Error> {
         let name = name.into();
         let server = redact::text(&config.cluster_url.to_string()).trim_end_matches('/').to_owned();
-        let client =
-            transport::client(config).map_err(|error| Error::from_kube(&name, &error, false))?;
+        let client = transport::client(config).map_err(|error| Error::from_kube(&name, &error, false))?;
         let slots = Semaphore::new(CONCURRENT_REQUESTS);
         Ok(Self(Arc::new(Connection { name, server, client, slots, has_answered: false.into() })))
     }
@@ -150,9 +149,7 @@ fn describe(error: &KubeconfigError) -> Error {
     Error::Config(match error {
         // The parser's message quotes the file, credentials and all.
         KubeconfigError::Parse(_) => "it is not a valid kubeconfig".into(),
-        KubeconfigError::CurrentContextNotSet => {
-            "it has no current context; give `--context`".into()
-        }
+        KubeconfigError::CurrentContextNotSet => "it has no current context; give `--context`".into(),
         KubeconfigError::ReadConfig(cause, path) => {
             format!("{}: {cause}; set KUBECONFIG, or give `--kubeconfig`", path.display())
         }

@@ -101,14 +101,10 @@ struct KindName {
 impl Cluster {
     /// One round trip. Nothing is cached.
     pub async fn discover(&self) -> Result<Discovery, Error> {
-        let groups = |path: &str| {
-            self.send::<Groups>(Request { accept: AGGREGATED, ..Request::get(path.into()) })
-        };
+        let groups = |path: &str| self.send::<Groups>(Request { accept: AGGREGATED, ..Request::get(path.into()) });
         let version = self.send::<Version>(Request::get("/version".into()));
-        let (core, others, Version { git_version }) =
-            futures::try_join!(groups("/api"), groups("/apis"), version)?;
-        let version =
-            git_version.parse().map_err(|_| Error::Malformed { cluster: self.to_string() })?;
+        let (core, others, Version { git_version }) = futures::try_join!(groups("/api"), groups("/apis"), version)?;
+        let version = git_version.parse().map_err(|_| Error::Malformed { cluster: self.to_string() })?;
         let groups = core.items.into_iter().chain(others.items);
         let resources = groups.map(|group| (group.metadata.name.clone(), resources(group)));
         Ok(Discovery { version, git_version, resources: resources.collect() })

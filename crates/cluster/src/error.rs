@@ -11,13 +11,9 @@ use kube::client::AuthError;
 pub enum Error {
     #[error("cannot use the kubeconfig: {0}")]
     Config(String),
-    #[error(
-        "cannot reach cluster {cluster}: {reason}; check that it is up, and that `--context` names the right one"
-    )]
+    #[error("cannot reach cluster {cluster}: {reason}; check that it is up, and that `--context` names the right one")]
     Unreachable { cluster: String, reason: String },
-    #[error(
-        "cluster {cluster} does not accept the credentials ({reason}); log in again, or renew the kubeconfig"
-    )]
+    #[error("cluster {cluster} does not accept the credentials ({reason}); log in again, or renew the kubeconfig")]
     Unauthorized { cluster: String, reason: String },
     #[error("cluster {cluster} forbids this: {message}")]
     Forbidden { cluster: String, message: String },
@@ -69,9 +65,7 @@ impl Error {
         let cluster = cluster.to_owned();
         match error {
             kube::Error::Api(status) => Self::from_status(cluster, status, about_secret),
-            kube::Error::Auth(error) => {
-                Self::Unauthorized { cluster, reason: login_failure(error) }
-            }
+            kube::Error::Auth(error) => Self::Unauthorized { cluster, reason: login_failure(error) },
             kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Malformed { cluster },
             kube::Error::HyperError(_) | kube::Error::Service(_) | kube::Error::ReadEvents(_) => {
                 let causes = std::iter::successors(error.source(), |&cause| cause.source());
@@ -96,8 +90,6 @@ fn login_failure(error: &AuthError) -> String {
 }
 
 /// For a read that is of use but not needed: what we may not see counts as nothing.
-pub async fn unless_forbidden<T: Default>(
-    read: impl Future<Output = Result<T, Error>>,
-) -> Result<T, Error> {
+pub async fn unless_forbidden<T: Default>(read: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     read.await.or_else(|error| if error.is_forbidden() { Ok(T::default()) } else { Err(error) })
 }

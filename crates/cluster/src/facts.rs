@@ -8,10 +8,8 @@ use itertools::Itertools;
 
 use crate::{Cluster, Discovery, Error, Query, Resource, STACK_LABEL, unless_forbidden};
 
-pub const DEFAULT_CLASS_ANNOTATIONS: [&str; 2] = [
-    "storageclass.kubernetes.io/is-default-class",
-    "storageclass.beta.kubernetes.io/is-default-class",
-];
+pub const DEFAULT_CLASS_ANNOTATIONS: [&str; 2] =
+    ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
 const NODES_SAMPLED: usize = 3;
 
 /// How much to find out.
@@ -30,11 +28,7 @@ pub fn is_default_class(class: &Object) -> bool {
 impl Cluster {
     /// The facts, without the objects of `stack`. What our credentials may not read stays unknown, and
     /// `installed_versions` is for the engine to fill from the install record.
-    pub async fn facts(
-        &self,
-        stack: Option<&str>,
-        detail: Detail,
-    ) -> Result<(ClusterFacts, Discovery), Error> {
+    pub async fn facts(&self, stack: Option<&str>, detail: Detail) -> Result<(ClusterFacts, Discovery), Error> {
         let (some, all) = (Query::default().first(NODES_SAMPLED), Query::default().metadata_only());
         let (discovery, nodes, classes, system) = futures::try_join!(
             self.discover(),
@@ -53,9 +47,7 @@ impl Cluster {
             kinds: discovery.scopes(),
             ..ClusterFacts::default()
         };
-        if detail == Detail::WithSnapshotController
-            && discovery.serves_group(&Resource::SNAPSHOT.group)
-        {
+        if detail == Detail::WithSnapshotController && discovery.serves_group(&Resource::SNAPSHOT.group) {
             facts.snapshot_controller = unless_forbidden(self.snapshot_controller(stack)).await?;
         }
         Ok((facts, discovery))
@@ -92,9 +84,7 @@ impl Cluster {
             None => Ok(Default::default()),
         };
         match found {
-            Ok(found) => {
-                Ok(ids.iter().map(|id| (id.clone(), found.get(&id.name).cloned())).collect())
-            }
+            Ok(found) => Ok(ids.iter().map(|id| (id.clone(), found.get(&id.name).cloned())).collect()),
             Err(error) if error.is_forbidden() => Ok(Vec::new()),
             Err(error) => Err(error),
         }
@@ -113,8 +103,7 @@ impl Cluster {
     }
 
     async fn snapshot_controller(&self, stack: Option<&str>) -> Result<Option<ObjectId>, Error> {
-        let (all, crd) =
-            (Query::default().metadata_only(), "volumesnapshots.snapshot.storage.k8s.io");
+        let (all, crd) = (Query::default().metadata_only(), "volumesnapshots.snapshot.storage.k8s.io");
         let (deployments, stateful_sets, crd) = futures::try_join!(
             self.list(Resource::DEPLOYMENT, &all),
             self.list(Resource::STATEFUL_SET, &all),
@@ -122,8 +111,7 @@ impl Cluster {
         )?;
         let workload = deployments.into_iter().chain(stateful_sets).find(|workload| {
             let names = [Some(workload.name()), workload.label("app.kubernetes.io/name")];
-            names.iter().flatten().any(|name| name.ends_with("snapshot-controller"))
-                && is_foreign(workload, stack)
+            names.iter().flatten().any(|name| name.ends_with("snapshot-controller")) && is_foreign(workload, stack)
         });
         // AKS, GKE and hosted OpenShift run theirs out of sight, and mark the CRDs.
         let hidden = crd.filter(|crd| {
@@ -142,8 +130,7 @@ fn is_foreign(object: &Object, stack: Option<&str>) -> bool {
 fn platform(discovery: &Discovery, nodes: &[Object]) -> Platform {
     let version = &discovery.git_version;
     let labelled = |key| nodes.iter().any(|node| node.label(key).is_some());
-    let provided_by =
-        |it| nodes.iter().any(|node| node["spec"]["providerID"].text().starts_with(it));
+    let provided_by = |it| nodes.iter().any(|node| node["spec"]["providerID"].text().starts_with(it));
     let signs = [
         (Platform::OpenShift, discovery.serves_group("security.openshift.io")),
         (Platform::Eks, version.contains("-eks-")),
@@ -153,10 +140,7 @@ fn platform(discovery: &Discovery, nodes: &[Object]) -> Platform {
         (Platform::MicroK8s, labelled("microk8s.io/cluster")),
         (Platform::Kind, provided_by("kind://")),
     ];
-    signs
-        .into_iter()
-        .find(|(_, is_seen)| *is_seen)
-        .map_or(Platform::Plain, |(platform, _)| platform)
+    signs.into_iter().find(|(_, is_seen)| *is_seen).map_or(Platform::Plain, |(platform, _)| platform)
 }
 
 /// k3s and RKE2 publish their arguments. No other kubelet tells its folder.

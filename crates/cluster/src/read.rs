@@ -58,8 +58,7 @@ impl Query {
     }
 
     pub(crate) fn path(&self, resource: &Resource, more: &[(&str, Option<&str>)]) -> String {
-        let own =
-            [("labelSelector", self.labels.as_deref()), ("fieldSelector", self.fields.as_deref())];
+        let own = [("labelSelector", self.labels.as_deref()), ("fieldSelector", self.fields.as_deref())];
         let mut pairs = own.iter().chain(more).filter_map(|(key, value)| {
             value.filter(|value| !value.is_empty()).map(|it| format!("{key}={}", escape_value(it)))
         });
@@ -92,12 +91,7 @@ struct Name {
 
 impl Cluster {
     /// None if the object, or its kind, does not exist.
-    pub async fn get(
-        &self,
-        resource: &Resource,
-        namespace: Option<&str>,
-        name: &str,
-    ) -> Result<Option<Object>, Error> {
+    pub async fn get(&self, resource: &Resource, namespace: Option<&str>, name: &str) -> Result<Option<Object>, Error> {
         absent_if_not_found(self.send(Request::get(resource.path(namespace, name))).await)
     }
 
@@ -169,26 +163,13 @@ impl Cluster {
     }
 
     /// The end of a container's log; with `previous`, of its last run.
-    pub async fn log(
-        &self,
-        pod: &Object,
-        container: &str,
-        lines: usize,
-        previous: bool,
-    ) -> Result<String, Error> {
-        let (pod, container) =
-            (Resource::POD.path(pod.namespace(), pod.name()), escape_value(container));
+    pub async fn log(&self, pod: &Object, container: &str, lines: usize, previous: bool) -> Result<String, Error> {
+        let (pod, container) = (Resource::POD.path(pod.namespace(), pod.name()), escape_value(container));
         let path = format!("{pod}/log?container={container}&tailLines={lines}&previous={previous}");
         self.send_for_text(Request { accept: "*/*", ..Request::get(path) }).await
     }
 
-    async fn page(
-        &self,
-        resource: &Resource,
-        query: &Query,
-        size: usize,
-        next: &str,
-    ) -> Result<Option<String>, Error> {
+    async fn page(&self, resource: &Resource, query: &Query, size: usize, next: &str) -> Result<Option<String>, Error> {
         let paging = [("limit", Some(&*size.to_string())), ("continue", Some(next))];
         let accept = if query.metadata_only { METADATA_LIST } else { JSON };
         let request = Request { accept, ..Request::get(query.path(resource, &paging)) };

@@ -37,8 +37,7 @@ impl Request {
 
     fn writes_secret(&self) -> bool {
         let in_namespace = self.path.strip_prefix("/api/v1/namespaces/");
-        self.method != Method::GET
-            && in_namespace.and_then(|it| it.split(['/', '?']).nth(1)) == Some("secrets")
+        self.method != Method::GET && in_namespace.and_then(|it| it.split(['/', '?']).nth(1)) == Some("secrets")
     }
 
     pub fn to_http(&self) -> Result<http::Request<Vec<u8>>, kube::Error> {
@@ -85,11 +84,7 @@ impl Cluster {
         Ok(text)
     }
 
-    async fn within<T>(
-        &self,
-        limit: Duration,
-        work: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
+    async fn within<T>(&self, limit: Duration, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         tokio::time::timeout(limit, work).await.unwrap_or_else(|_| {
             let reason = format!("no answer within {} s", limit.as_secs());
             Err(Error::Unreachable { cluster: self.to_string(), reason })

@@ -37,31 +37,18 @@ impl Resource {
     pub const STORAGE_CLASS: &Self = &Self::v1(STORAGE, "StorageClass", "storageclasses", false);
     pub const CSI_DRIVER: &Self = &Self::v1(STORAGE, "CSIDriver", "csidrivers", false);
     pub const CSI_NODE: &Self = &Self::v1(STORAGE, "CSINode", "csinodes", false);
-    pub const ATTACHMENT: &Self =
-        &Self::v1(STORAGE, "VolumeAttachment", "volumeattachments", false);
+    pub const ATTACHMENT: &Self = &Self::v1(STORAGE, "VolumeAttachment", "volumeattachments", false);
     pub const SNAPSHOT: &Self = &Self::v1(SNAPSHOT, "VolumeSnapshot", "volumesnapshots", true);
-    pub const SNAPSHOT_CLASS: &Self =
-        &Self::v1(SNAPSHOT, "VolumeSnapshotClass", "volumesnapshotclasses", false);
-    pub const SNAPSHOT_CONTENT: &Self =
-        &Self::v1(SNAPSHOT, "VolumeSnapshotContent", "volumesnapshotcontents", false);
+    pub const SNAPSHOT_CLASS: &Self = &Self::v1(SNAPSHOT, "VolumeSnapshotClass", "volumesnapshotclasses", false);
+    pub const SNAPSHOT_CONTENT: &Self = &Self::v1(SNAPSHOT, "VolumeSnapshotContent", "volumesnapshotcontents", false);
     pub const ROLE: &Self = &Self::v1(RBAC, "Role", "roles", true);
     pub const ROLE_BINDING: &Self = &Self::v1(RBAC, "RoleBinding", "rolebindings", true);
     pub const CLUSTER_ROLE: &Self = &Self::v1(RBAC, "ClusterRole", "clusterroles", false);
-    pub const CLUSTER_ROLE_BINDING: &Self =
-        &Self::v1(RBAC, "ClusterRoleBinding", "clusterrolebindings", false);
-    pub const CRD: &Self = &Self::v1(
-        "apiextensions.k8s.io",
-        "CustomResourceDefinition",
-        "customresourcedefinitions",
-        false,
-    );
+    pub const CLUSTER_ROLE_BINDING: &Self = &Self::v1(RBAC, "ClusterRoleBinding", "clusterrolebindings", false);
+    pub const CRD: &Self =
+        &Self::v1("apiextensions.k8s.io", "CustomResourceDefinition", "customresourcedefinitions", false);
 
-    pub const fn v1(
-        group: &'static str,
-        kind: &'static str,
-        plural: &'static str,
-        namespaced: bool,
-    ) -> Self {
+    pub const fn v1(group: &'static str, kind: &'static str, plural: &'static str, namespaced: bool) -> Self {
         Self {
             group: Cow::Borrowed(group),
             version: Cow::Borrowed("v1"),
@@ -74,8 +61,7 @@ impl Resource {
     /// The resources that a CRD serves, one for each version.
     pub fn defined_by(crd: &Object) -> impl Iterator<Item = Self> {
         let spec = &crd["spec"];
-        let served =
-            spec["versions"].items().iter().filter(|it| it["served"].as_bool() == Some(true));
+        let served = spec["versions"].items().iter().filter(|it| it["served"].as_bool() == Some(true));
         served.map(move |version| Self {
             group: spec["group"].text().to_owned().into(),
             version: version["name"].text().to_owned().into(),

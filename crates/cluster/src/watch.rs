@@ -23,13 +23,8 @@ impl Cluster {
     ///
     /// A broken watch starts again from the present, so a deletion can be missed. An error that another
     /// try would not mend is passed on.
-    pub fn watch(
-        &self,
-        resource: &Resource,
-        query: &Query,
-    ) -> BoxStream<'static, Result<Seen, Error>> {
-        let path =
-            query.path(resource, &[("watch", Some("true")), ("timeoutSeconds", Some("290"))]);
+    pub fn watch(&self, resource: &Resource, query: &Query) -> BoxStream<'static, Result<Seen, Error>> {
+        let path = query.path(resource, &[("watch", Some("true")), ("timeoutSeconds", Some("290"))]);
         let (cluster, explainer) = (self.clone(), self.clone());
         let connect = move |attempt: u64| {
             let (client, request) = (cluster.client(), Request::get(path.clone()));
@@ -45,8 +40,7 @@ impl Cluster {
             }
             .flatten_stream()
         };
-        let events =
-            stream::iter(0..).flat_map(move |attempt| until_error(connect(attempt).boxed()));
+        let events = stream::iter(0..).flat_map(move |attempt| until_error(connect(attempt).boxed()));
         let seen = move |event: Result<WatchEvent<Object>, kube::Error>| match event {
             Ok(WatchEvent::Added(it) | WatchEvent::Modified(it)) => Some(Ok(Seen::Present(it))),
             Ok(WatchEvent::Deleted(object)) => Some(Ok(Seen::Deleted(object))),

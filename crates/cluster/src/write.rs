@@ -30,24 +30,14 @@ pub enum Propagation {
 
 impl Cluster {
     /// Server-side apply. It takes the fields that it sets from any other manager.
-    pub async fn apply(
-        &self,
-        resource: &Resource,
-        object: &Object,
-        mode: Mode,
-    ) -> Result<Object, Error> {
+    pub async fn apply(&self, resource: &Resource, object: &Object, mode: Mode) -> Result<Object, Error> {
         let path = resource.path(object.namespace(), object.name());
         let path = format!("{path}?force=true&{}", options(mode));
         self.send(with_body(Method::PATCH, path, "application/apply-patch+yaml", object)).await
     }
 
     /// Fails with a conflict if the object exists.
-    pub async fn create(
-        &self,
-        resource: &Resource,
-        object: &Object,
-        mode: Mode,
-    ) -> Result<Object, Error> {
+    pub async fn create(&self, resource: &Resource, object: &Object, mode: Mode) -> Result<Object, Error> {
         let path = format!("{}?{}", resource.collection_path(object.namespace()), options(mode));
         self.send(with_body(Method::POST, path, JSON, object)).await
     }
@@ -69,12 +59,7 @@ impl Cluster {
     }
 
     /// A JSON merge patch of that very object, not of a later one with its name. None if it is gone.
-    pub async fn merge(
-        &self,
-        resource: &Resource,
-        object: &Object,
-        mut patch: Value,
-    ) -> Result<Option<Object>, Error> {
+    pub async fn merge(&self, resource: &Resource, object: &Object, mut patch: Value) -> Result<Option<Object>, Error> {
         patch["metadata"]["uid"] = object["metadata"]["uid"].to_json();
         let path = resource.path(object.namespace(), object.name());
         let path = format!("{path}?{}", options(Mode::Write));
@@ -83,12 +68,7 @@ impl Cluster {
     }
 
     /// Deletes that very object. It is no error if it is gone, or another has taken its name.
-    pub async fn delete(
-        &self,
-        resource: &Resource,
-        object: &Object,
-        propagation: Propagation,
-    ) -> Result<(), Error> {
+    pub async fn delete(&self, resource: &Resource, object: &Object, propagation: Propagation) -> Result<(), Error> {
         let uid = object["metadata"]["uid"].text();
         let options = json!({ "preconditions": { "uid": uid }, "propagationPolicy": propagation });
         let path = resource.path(object.namespace(), object.name());
@@ -99,15 +79,9 @@ impl Cluster {
     }
 
     /// Whether our credentials allow `verb` on a resource; without one, on every resource.
-    pub async fn may(
-        &self,
-        verb: &str,
-        resource: Option<&Resource>,
-        namespace: Option<&str>,
-    ) -> Result<bool, Error> {
+    pub async fn may(&self, verb: &str, resource: Option<&Resource>, namespace: Option<&str>) -> Result<bool, Error> {
         let (group, plural) = resource.map_or(("*", "*"), |it| (&*it.group, &*it.plural));
-        let attributes =
-            json!({ "verb": verb, "group": group, "resource": plural, "namespace": namespace });
+        let attributes = json!({ "verb": verb, "group": group, "resource": plural, "namespace": namespace });
         let review = json!({ "spec": { "resourceAttributes": attributes } });
         let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews".to_owned();
         let answer: Value = self.send(with_body(Method::POST, path, JSON, &review)).await?;
@@ -120,12 +94,7 @@ fn options(mode: Mode) -> String {
     format!("fieldManager={FIELD_MANAGER}&fieldValidation=Strict{dry_run}")
 }
 
-fn with_body(
-    method: Method,
-    path: String,
-    content_type: &'static str,
-    body: &impl serde::Serialize,
-) -> Request {
+fn with_body(method: Method, path: String, content_type: &'static str, body: &impl serde::Serialize) -> Request {
     // Objects and JSON values have only strings for keys, so they always serialise.
     let body = serde_json::to_vec(body).unwrap_or_default();
     Request { method, content_type, body, ..Request::get(path) }

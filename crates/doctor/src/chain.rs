@@ -52,10 +52,7 @@ impl Link {
     fn absent<T>(kind: LinkKind, name: &str, list: &Option<Vec<T>>) -> Self {
         match list {
             Some(_) => Self::new(kind, name, "does not exist", false),
-            None => Self {
-                health: Health::Unseen,
-                ..Self::new(kind, name, "not visible to you", false)
-            },
+            None => Self { health: Health::Unseen, ..Self::new(kind, name, "not visible to you", false) },
         }
     }
 }
@@ -108,9 +105,7 @@ impl<'a> Chain<'a> {
         let (phase, size) = (claim.status.phase, &claim.request().storage);
         let state = match phase {
             _ if claim.metadata.is_deleted() => "Terminating".to_owned(),
-            Phase::Pending if world.needed_since(claim).is_none() => {
-                "Pending until a pod uses it".to_owned()
-            }
+            Phase::Pending if world.needed_since(claim).is_none() => "Pending until a pod uses it".to_owned(),
             _ if claim.is_growing() => {
                 format!("growing from {} to {size}", claim.status.capacity.storage)
             }
@@ -137,8 +132,7 @@ impl<'a> Chain<'a> {
     }
 
     fn node(&self) -> Option<&'a str> {
-        let selected =
-            self.claim.and_then(|claim| claim.metadata.annotations.selected_node.as_deref());
+        let selected = self.claim.and_then(|claim| claim.metadata.annotations.selected_node.as_deref());
         self.used.as_ref().and_then(|used| used.pod.node()).or(selected)
     }
 
@@ -150,15 +144,8 @@ impl<'a> Chain<'a> {
         let ready = pods.iter().filter(|pod| pod.ready_since().is_some()).count();
         let mut link = match world.record.installs.workloads {
             None => Link::absent(LinkKind::Driver, driver, &world.record.installs.workloads),
-            Some(_) if pods.is_empty() => {
-                Link::new(LinkKind::Driver, driver, "no pods in sight", true)
-            }
-            Some(_) => Link::new(
-                LinkKind::Driver,
-                driver,
-                format!("{ready} of {} pods ready", pods.len()),
-                ready > 0,
-            ),
+            Some(_) if pods.is_empty() => Link::new(LinkKind::Driver, driver, "no pods in sight", true),
+            Some(_) => Link::new(LinkKind::Driver, driver, format!("{ready} of {} pods ready", pods.len()), ready > 0),
         };
         if let Some(node) = self.node().filter(|node| world.registration(driver, node).is_some()) {
             link.state += &format!(", registered on {node}");
@@ -183,9 +170,7 @@ fn pod(pod: &Pod) -> Link {
 fn class(world: &World, claim: &Claim) -> Link {
     let is_bound = claim.status.phase == Phase::Bound;
     match (world.class_of(claim), claim.class().unwrap_or_default()) {
-        (Some(class), name) => {
-            Link::new(LinkKind::Class, name, format!("{:?}", class.volume_binding_mode), true)
-        }
+        (Some(class), name) => Link::new(LinkKind::Class, name, format!("{:?}", class.volume_binding_mode), true),
         (None, "") => Link::new(LinkKind::Class, "", "none", is_bound),
         (None, name) => Link::absent(LinkKind::Class, name, &world.record.classes),
     }

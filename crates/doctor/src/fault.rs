@@ -28,12 +28,7 @@ pub struct Fault {
 
 impl Fault {
     /// An error that is known.
-    pub fn new(
-        rule: &'static str,
-        link: LinkKind,
-        object: ObjectId,
-        message: impl Display,
-    ) -> Self {
+    pub fn new(rule: &'static str, link: LinkKind, object: ObjectId, message: impl Display) -> Self {
         Self {
             rule,
             link,
@@ -98,10 +93,7 @@ impl Fault {
         if !is_hosted {
             return self;
         }
-        let next = self
-            .next
-            .as_ref()
-            .map(|it| it.replacen("kubectl ", "kubectl --context \"$MANAGEMENT\" ", 1));
+        let next = self.next.as_ref().map(|it| it.replacen("kubectl ", "kubectl --context \"$MANAGEMENT\" ", 1));
         Self { next, ..self.seen("it runs in the management cluster") }
     }
 }
@@ -114,15 +106,13 @@ pub fn kubectl(verb: &str, object: &ObjectId) -> String {
         "PersistentVolume" => "pv".to_owned(),
         kind => kind.to_lowercase(),
     };
-    let namespace =
-        object.namespace.as_ref().map(|it| format!(" -n {}", word(it))).unwrap_or_default();
+    let namespace = object.namespace.as_ref().map(|it| format!(" -n {}", word(it))).unwrap_or_default();
     format!("kubectl {verb} {}{namespace}{flags}", word(&format!("{kind}/{}", object.name)))
 }
 
 /// Text as one word of a shell's. Kubernetes does not check every name that one object gives another.
 pub fn word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=@".contains(c))
-    {
+    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=@".contains(c)) {
         text.to_owned()
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
@@ -161,8 +151,7 @@ fn problem(fault: Fault, affected: &BTreeSet<ObjectId>) -> Problem {
     let others = affected.iter().filter(|id| affected.len() > 1 || **id != fault.object);
     Problem {
         affected: others.map(ObjectId::to_string).collect(),
-        finding: Finding::new(fault.rule, fault.severity, line(fault.message), fault.help)
-            .about(fault.object),
+        finding: Finding::new(fault.rule, fault.severity, line(fault.message), fault.help).about(fault.object),
         certainty: fault.certainty,
         evidence: fault.evidence.into_iter().map(line).collect(),
         next: fault.next,
@@ -176,10 +165,7 @@ mod tests {
 
     #[test]
     fn a_name_stays_one_word_of_a_command() {
-        assert_eq!(
-            kubectl("get -o yaml", &Claim::id_of("a", "b")),
-            "kubectl get pvc/b -n a -o yaml"
-        );
+        assert_eq!(kubectl("get -o yaml", &Claim::id_of("a", "b")), "kubectl get pvc/b -n a -o yaml");
         assert_eq!(kubectl("get", &Claim::id_of("a", "b'; x")), r"kubectl get 'pvc/b'\''; x' -n a");
     }
 }

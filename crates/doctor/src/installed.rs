@@ -14,8 +14,7 @@ pub struct DriverNames(BTreeSet<String>);
 
 impl DriverNames {
     pub fn new(classes_and_drivers: &[Object]) -> Self {
-        let used =
-            classes_and_drivers.iter().map(|it| it["provisioner"].as_str().unwrap_or(it.name()));
+        let used = classes_and_drivers.iter().map(|it| it["provisioner"].as_str().unwrap_or(it.name()));
         let built_in = Driver::all().filter_map(|driver| driver.provisioner.as_deref());
         // A bare word, such as `nfs`, would be found in workloads that have nothing to do with it.
         let names = used.chain(built_in).filter(|name| name.contains(['.', '/']));
@@ -48,13 +47,12 @@ impl DriverNames {
 
 /// The values of a container's flags and variables that are about a driver or provisioner.
 fn name_settings(container: &Node) -> Vec<&str> {
-    let words: Vec<&str> =
-        container["command"].strings().chain(container["args"].strings()).collect();
-    let flags = words.iter().enumerate().filter_map(|(index, word)| {
-        word.split_once('=').or_else(|| Some((*word, *words.get(index + 1)?)))
-    });
-    let variables =
-        container["env"].items().iter().map(|it| (it["name"].text(), it["value"].text()));
+    let words: Vec<&str> = container["command"].strings().chain(container["args"].strings()).collect();
+    let flags = words
+        .iter()
+        .enumerate()
+        .filter_map(|(index, word)| word.split_once('=').or_else(|| Some((*word, *words.get(index + 1)?))));
+    let variables = container["env"].items().iter().map(|it| (it["name"].text(), it["value"].text()));
     let is_about_driver = |name: &str| {
         let name = name.to_lowercase();
         name.contains("driver") || name.contains("provisioner")

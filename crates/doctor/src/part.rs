@@ -26,9 +26,7 @@ impl<'a> Part<'a> {
         let names = DriverNames::new(&record.installs.judged);
         let mut parts = Vec::new();
         for (side, is_hosted) in record.sides() {
-            parts.extend(
-                seen(&side.workloads).iter().map(|it| Self::new(it, side, is_hosted, &names)),
-            );
+            parts.extend(seen(&side.workloads).iter().map(|it| Self::new(it, side, is_hosted, &names)));
         }
         // A controller often shows no name, but runs the same image as node pods that do.
         let named = parts.iter().filter_map(|part| Some((part.own_image()?, part.driver?)));
@@ -39,27 +37,16 @@ impl<'a> Part<'a> {
         parts
     }
 
-    fn new(
-        workload: &'a Workload,
-        side: &'a Installs,
-        is_hosted: bool,
-        names: &DriverNames,
-    ) -> Self {
-        let sidecars = workload.object.containers().filter_map(|container| {
-            Some((sidecar_role(container["image"].text())?, container["name"].text()))
-        });
+    fn new(workload: &'a Workload, side: &'a Installs, is_hosted: bool, names: &DriverNames) -> Self {
+        let sidecars = workload
+            .object
+            .containers()
+            .filter_map(|container| Some((sidecar_role(container["image"].text())?, container["name"].text())));
         let (leaving, staying): (Vec<_>, Vec<_>) =
             seen(&workload.pods).iter().partition(|pod| pod.metadata.is_deleted());
         let pods = leaving.into_iter().chain(staying).filter_map(|pod| Some((pod.node()?, pod)));
         let driver = names.served_by(&workload.object);
-        Self {
-            workload,
-            side,
-            is_hosted,
-            driver,
-            sidecars: sidecars.collect(),
-            pods: pods.collect(),
-        }
+        Self { workload, side, is_hosted, driver, sidecars: sidecars.collect(), pods: pods.collect() }
     }
 
     pub fn object(&self) -> &'a Object {
@@ -74,8 +61,7 @@ impl<'a> Part<'a> {
     pub fn title(&self) -> String {
         let provisions = self.container_for(Role::Provisioner).is_some();
         let what = if self.is_node_plugin() && !provisions { "node plugin" } else { "controller" };
-        self.driver
-            .map_or_else(|| self.object().name().to_owned(), |it| format!("the {what} of {it}"))
+        self.driver.map_or_else(|| self.object().name().to_owned(), |it| format!("the {what} of {it}"))
     }
 
     /// A fault of this workload.
@@ -105,8 +91,7 @@ impl<'a> Part<'a> {
 
     /// The kubelet's folder, as its registration assumes it.
     pub fn kubelet_dir(&self) -> Option<&'a str> {
-        host_paths(self.object())
-            .find_map(|path| path.trim_end_matches('/').strip_suffix("/plugins_registry"))
+        host_paths(self.object()).find_map(|path| path.trim_end_matches('/').strip_suffix("/plugins_registry"))
     }
 
     pub fn is_node_plugin(&self) -> bool {

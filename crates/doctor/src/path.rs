@@ -3,9 +3,7 @@
 use dunnage_manifest::Operator;
 use jiff::Timestamp;
 
-use crate::record::{
-    Attachment, Claim, Event, InlineSource, Phase, Pod, PodVolume, Reference, Volume,
-};
+use crate::record::{Attachment, Claim, Event, InlineSource, Phase, Pod, PodVolume, Reference, Volume};
 use crate::world::World;
 
 /// How the topology keys that stand for one node end.
@@ -26,13 +24,7 @@ impl<'a> Use<'a> {
         pod.spec.volumes.iter().filter(|source| source.is_storage()).map(move |source| {
             let claim_name = pod.claim_of(source);
             let claim = claim_name.as_ref().and_then(|it| world.claim(&pod.metadata.namespace, it));
-            Self {
-                pod,
-                source,
-                claim_name,
-                claim,
-                volume: claim.and_then(|it| world.volume_of(it)),
-            }
+            Self { pod, source, claim_name, claim, volume: claim.and_then(|it| world.volume_of(it)) }
         })
     }
 
@@ -71,8 +63,7 @@ impl<'a> Use<'a> {
 impl World<'_> {
     /// Since when a Pending claim has been needed. None while it rightly waits for its first pod.
     pub fn needed_since(&self, claim: &Claim) -> Option<Timestamp> {
-        let made =
-            claim.metadata.creation_timestamp.filter(|_| claim.status.phase == Phase::Pending)?;
+        let made = claim.metadata.creation_timestamp.filter(|_| claim.status.phase == Phase::Pending)?;
         let users = self.users(claim).iter().filter(|pod| pod.is_active());
         match users.filter_map(|pod| pod.metadata.creation_timestamp).min() {
             _ if !self.waits_for_pod(claim) => Some(made),
@@ -95,8 +86,7 @@ impl World<'_> {
     pub fn lost_node_of<'v>(&self, volume: &'v Volume) -> Option<&'v str> {
         let [term] = volume.affinity()?.node_selector_terms.as_slice() else { return None };
         let names_a_node = |key: &str| NODE_KEYS.iter().any(|ending| key.ends_with(ending));
-        let pin =
-            term.requirements().find(|it| it.operator == Operator::In && names_a_node(&it.key))?;
+        let pin = term.requirements().find(|it| it.operator == Operator::In && names_a_node(&it.key))?;
         let [node] = pin.values.as_slice() else { return None };
         (self.lacks_node(node) && !self.has_node_with(&pin.key, node)).then_some(node)
     }
@@ -107,8 +97,7 @@ impl World<'_> {
     }
 
     fn waits_for_pod(&self, claim: &Claim) -> bool {
-        let unannounced =
-            self.record.classes.is_none() && claim.metadata.annotations.provisioner.is_none();
+        let unannounced = self.record.classes.is_none() && claim.metadata.annotations.provisioner.is_none();
         self.class_of(claim).map_or(unannounced, |class| class.waits_for_pod())
     }
 }

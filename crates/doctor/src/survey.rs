@@ -47,22 +47,18 @@ impl<'a> Survey<'_, 'a> {
             self.add(causes::of_claim(world, claim), || claim.id());
         }
         for pod in seen(&record.pods).iter().filter(|it| covers(&it.metadata.namespace)) {
-            Use::all_of(world, pod)
-                .for_each(|it| self.add(causes::of_use(world, &it), || pod.id()));
+            Use::all_of(world, pod).for_each(|it| self.add(causes::of_use(world, &it), || pod.id()));
         }
         for snapshot in seen(&record.snapshots).iter().filter(|it| covers(&it.metadata.namespace)) {
             self.add(causes::of_snapshot(world, snapshot), || snapshot.id());
         }
-        for event in seen(&record.events).iter().filter(|it| covers(&it.involved_object.namespace))
-        {
+        for event in seen(&record.events).iter().filter(|it| covers(&it.involved_object.namespace)) {
             let set = &event.involved_object;
             let id = || ObjectId::new("apps", &set.kind, Some(&set.namespace), &set.name);
             self.add(causes::of_event(world, event), id);
         }
         // A hosted cluster's controllers belong with every namespace of it.
-        let is_covered = |id: &ObjectId, is_hosted| {
-            is_hosted || covers(id.namespace.as_deref().unwrap_or_default())
-        };
+        let is_covered = |id: &ObjectId, is_hosted| is_hosted || covers(id.namespace.as_deref().unwrap_or_default());
         for part in world.parts.iter().filter(|part| is_covered(&part.id(), part.is_hosted)) {
             self.add_all(causes::of_part(world, part));
         }
@@ -122,9 +118,7 @@ impl<'a> Survey<'_, 'a> {
 
     fn volume(&mut self, volume: &'a Volume) {
         let to = volume.spec.claim_ref.as_ref();
-        match to.and_then(|to| {
-            self.world.claim(&to.namespace, &to.name).filter(|it| it.metadata.uid == to.uid)
-        }) {
+        match to.and_then(|to| self.world.claim(&to.namespace, &to.name).filter(|it| it.metadata.uid == to.uid)) {
             Some(claim) => self.claim(claim),
             None => self.follow(Chain::of_volume(volume)),
         }
@@ -138,8 +132,7 @@ impl<'a> Survey<'_, 'a> {
             chain.claim.and_then(|it| Some((causes::of_claim(world, it)?, it.id()))),
             chain.volume.and_then(|it| Some((causes::of_volume(world, it)?, it.id()))),
         ];
-        let attached =
-            attachments.iter().filter_map(|it| Some((causes::of_attachment(world, it)?, it.id())));
+        let attached = attachments.iter().filter_map(|it| Some((causes::of_attachment(world, it)?, it.id())));
         let faults: Vec<_> = own.into_iter().flatten().chain(attached).collect();
         self.chains.push(chain.links(world, faults.first().map(|(fault, _)| fault.link)));
         faults.into_iter().for_each(|(fault, symptom)| self.faults.add(fault, Some(symptom)));

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 
 use crate::part::Part;
 use crate::record::{
-    Attachment, Claim, Class, CsiDriver, CsiNode, Event, Meta, Node, Phase, Pod, Record,
-    Registration, Snapshot, Volume, seen,
+    Attachment, Claim, Class, CsiDriver, CsiNode, Event, Meta, Node, Phase, Pod, Record, Registration, Snapshot,
+    Volume, seen,
 };
 
 /// How long a sign of trouble must last, since healthy clusters show such signs in passing.
@@ -46,14 +46,11 @@ impl<'a> World<'a> {
         let mut users: HashMap<_, Vec<_>> = HashMap::new();
         for pod in seen(&record.pods) {
             let names = pod.spec.volumes.iter().filter_map(|volume| pod.claim_of(volume));
-            for claim in
-                names.filter_map(|name| claims.get(&(&*pod.metadata.namespace, &*name)).copied())
-            {
+            for claim in names.filter_map(|name| claims.get(&(&*pod.metadata.namespace, &*name)).copied()) {
                 users.entry(claim.metadata.uid.as_str()).or_default().push(pod);
             }
         }
-        let registrations =
-            seen(&record.csi_nodes).iter().flat_map(|it| it.spec.drivers.iter().flatten());
+        let registrations = seen(&record.csi_nodes).iter().flat_map(|it| it.spec.drivers.iter().flatten());
         let labels = seen(&record.nodes).iter().flat_map(|node| &node.metadata.labels);
         let checked = record.sides().flat_map(|(side, is_hosted)| {
             let findings = side.check().findings.into_iter();
@@ -63,10 +60,7 @@ impl<'a> World<'a> {
             record,
             parts: Part::all(record),
             checked: checked.collect(),
-            available: seen(&record.volumes)
-                .iter()
-                .filter(|it| it.status.phase == Phase::Available)
-                .collect(),
+            available: seen(&record.volumes).iter().filter(|it| it.status.phase == Phase::Available).collect(),
             grace,
             claims,
             snapshots: index(&record.snapshots, |snapshot| place(&snapshot.metadata)),
@@ -76,9 +70,7 @@ impl<'a> World<'a> {
             csi_nodes: index(&record.csi_nodes, |node| &*node.metadata.name),
             registered: registrations.map(|registration| &*registration.name).collect(),
             node_labels: labels.map(|(key, value)| (&**key, &**value)).collect(),
-            attachments: seen(&record.attachments)
-                .iter()
-                .into_group_map_by(|it| it.volume().unwrap_or_default()),
+            attachments: seen(&record.attachments).iter().into_group_map_by(|it| it.volume().unwrap_or_default()),
             users,
             events: seen(&record.events).iter().into_group_map_by(|it| &*it.involved_object.uid),
         }
@@ -132,18 +124,12 @@ impl<'a> World<'a> {
     /// The volume that is bound to the claim.
     pub fn volume_of(&self, claim: &Claim) -> Option<&'a Volume> {
         let volume = self.volume(claim.spec.volume_name.as_ref()?)?;
-        volume
-            .spec
-            .claim_ref
-            .as_ref()
-            .is_some_and(|to| to.uid == claim.metadata.uid)
-            .then_some(volume)
+        volume.spec.claim_ref.as_ref().is_some_and(|to| to.uid == claim.metadata.uid).then_some(volume)
     }
 
     /// The claim's own word comes first: it names the CSI driver behind an old built-in class.
     pub fn provisioner_of<'c>(&'c self, claim: &'c Claim) -> Option<&'c str> {
-        let of_class =
-            || self.class_of(claim).filter(|it| it.provisions()).map(|it| &*it.provisioner);
+        let of_class = || self.class_of(claim).filter(|it| it.provisions()).map(|it| &*it.provisioner);
         claim.metadata.annotations.provisioner.as_deref().or_else(of_class)
     }
 
@@ -203,9 +189,6 @@ fn is_telling(finding: &dunnage_check::Finding) -> bool {
     finding.rule == "missing-permission" || (finding.is_error() && finding.rule != "default-class")
 }
 
-fn index<'a, T, K: Eq + std::hash::Hash>(
-    list: &'a Option<Vec<T>>,
-    key: impl Fn(&'a T) -> K,
-) -> HashMap<K, &'a T> {
+fn index<'a, T, K: Eq + std::hash::Hash>(list: &'a Option<Vec<T>>, key: impl Fn(&'a T) -> K) -> HashMap<K, &'a T> {
     seen(list).iter().map(|item| (key(item), item)).collect()
 }

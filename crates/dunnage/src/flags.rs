@@ -57,8 +57,7 @@ impl VariableFlags {
         }
         // Parsed here because clap's errors repeat the argument, which may be a secret.
         for assignment in &self.assignments {
-            let (name, value) =
-                parse_assignment(assignment).map_err(|reason| anyhow!("bad `--var`: {reason}"))?;
+            let (name, value) = parse_assignment(assignment).map_err(|reason| anyhow!("bad `--var`: {reason}"))?;
             variables.values.insert(name, value);
         }
         Ok(variables)

@@ -20,12 +20,9 @@ pub fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::
 }
 
 /// For a command that cleans up: Ctrl-C or SIGTERM cancels the token, and a second one ends the process.
-pub fn block_on_cancellable<T>(
-    command: impl AsyncFnOnce(CancellationToken) -> anyhow::Result<T>,
-) -> anyhow::Result<T> {
+pub fn block_on_cancellable<T>(command: impl AsyncFnOnce(CancellationToken) -> anyhow::Result<T>) -> anyhow::Result<T> {
     block_on(async {
-        let (mut interrupt, mut terminate) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         let token = CancellationToken::new();
         let canceller = token.clone();
         tokio::spawn(async move {

@@ -11,9 +11,8 @@ use tokio::runtime::{Builder, Runtime};
 
 const REQUEST_LIMIT: Duration = Duration::from_secs(60);
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a runtime starts")
-});
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a runtime starts"));
 
 #[derive(Clone)]
 pub struct Api(kube::Client);
@@ -31,8 +30,7 @@ impl Api {
     /// The body of a GET of `path`, or `None` when nothing is there.
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         let request = http::Request::get(path).body(Vec::new())?;
-        let answer =
-            async { tokio::time::timeout(REQUEST_LIMIT, self.0.request_text(request)).await };
+        let answer = async { tokio::time::timeout(REQUEST_LIMIT, self.0.request_text(request)).await };
         match RUNTIME.block_on(answer).with_context(|| format!("GET {path}"))? {
             Ok(text) => Ok(Some(text)),
             Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),

@@ -8,9 +8,7 @@ use tempfile::TempDir;
 /// The text of a Stack. `spec` is YAML, and may be indented as a whole.
 pub fn stack(name: &str, spec: &str) -> String {
     let spec: String = spec.lines().map(|line| format!("  {line}\n")).collect();
-    format!(
-        "apiVersion: dunnage.dev/v1alpha1\nkind: Stack\nmetadata:\n  name: {name}\nspec:\n{spec}"
-    )
+    format!("apiVersion: dunnage.dev/v1alpha1\nkind: Stack\nmetadata:\n  name: {name}\nspec:\n{spec}")
 }
 
 /// Removed when dropped. Nodes see it at the same path.

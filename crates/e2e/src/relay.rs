@@ -24,10 +24,7 @@ struct Line {
 impl Relay {
     /// Delays each direction by half of `round_trip`.
     pub fn delayed(cluster: &Cluster, round_trip: Duration) -> Self {
-        Self::start(
-            cluster,
-            Line { delay: round_trip / 2, budget: usize::MAX.into(), sent: 0.into() },
-        )
+        Self::start(cluster, Line { delay: round_trip / 2, budget: usize::MAX.into(), sent: 0.into() })
     }
 
     /// Passes on the first `budget` bytes that clients send, and silently drops the rest.
@@ -72,19 +69,14 @@ impl Relay {
 
 /// One thread reads and another writes, so that a delay does not limit the throughput.
 fn pump(from: &TcpStream, to: &TcpStream, line: &Arc<Line>, is_client: bool) {
-    let (mut from, mut to, line) =
-        (from.try_clone().unwrap(), to.try_clone().unwrap(), Arc::clone(line));
+    let (mut from, mut to, line) = (from.try_clone().unwrap(), to.try_clone().unwrap(), Arc::clone(line));
     to.set_nodelay(true).ok();
     let (sender, chunks) = mpsc::channel::<(Instant, Vec<u8>)>();
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         while let Ok(length @ 1..) = from.read(&mut buffer) {
             let before = if is_client { line.sent.fetch_add(length, Ordering::Relaxed) } else { 0 };
-            let allowed = if is_client {
-                line.budget.load(Ordering::Relaxed).saturating_sub(before)
-            } else {
-                length
-            };
+            let allowed = if is_client { line.budget.load(Ordering::Relaxed).saturating_sub(before) } else { length };
             sender.send((Instant::now() + line.delay, buffer[..length.min(allowed)].to_vec())).ok();
         }
     });

@@ -61,11 +61,7 @@ pub trait Scope {
 
     /// Waits until the object exists and `holds`. A failure shows the object and its events.
     #[track_caller]
-    fn wait<K: Resource<Scope: 'static> + DeserializeOwned>(
-        &self,
-        name: &str,
-        holds: impl Fn(&K) -> bool,
-    ) -> K {
+    fn wait<K: Resource<Scope: 'static> + DeserializeOwned>(&self, name: &str, holds: impl Fn(&K) -> bool) -> K {
         let Some(object) = poll(PATIENCE, || self.find(name).filter(&holds)) else {
             let seen = self.kubectl("describe").args([K::URL_PATH_SEGMENT, name]).run();
             panic!("waited {PATIENCE:?} for {} {name}; see {seen}", K::KIND);
@@ -82,9 +78,7 @@ pub trait Scope {
     /// Waits for a pod to reach a phase, such as `Running` or `Succeeded`.
     #[track_caller]
     fn wait_pod(&self, name: &str, phase: &str) -> Pod {
-        self.wait(name, |pod: &Pod| {
-            pod.status.as_ref().and_then(|status| status.phase.as_deref()) == Some(phase)
-        })
+        self.wait(name, |pod: &Pod| pod.status.as_ref().and_then(|status| status.phase.as_deref()) == Some(phase))
     }
 
     /// A shell script, to run in a pod.

@@ -108,20 +108,11 @@ impl Default for Options {
 impl Engine {
     /// An engine that reports to nobody, and so asks nobody before it replaces or removes.
     pub fn new(cluster: Cluster) -> Self {
-        Self {
-            cluster,
-            management: None,
-            observer: Arc::new(Silent),
-            cancel: CancellationToken::new(),
-        }
+        Self { cluster, management: None, observer: Arc::new(Silent), cancel: CancellationToken::new() }
     }
 
     /// What [`Engine::run`] would do, with the volumes that depend on each change. It writes nothing.
-    pub fn plan<'a>(
-        &'a self,
-        goal: Goal<'a>,
-        options: &'a Options,
-    ) -> BoxFuture<'a, Result<Outcome, Error>> {
+    pub fn plan<'a>(&'a self, goal: Goal<'a>, options: &'a Options) -> BoxFuture<'a, Result<Outcome, Error>> {
         Box::pin(async move {
             let intake = self.unless_cancelled(intake::gather(self, goal, options)).await?;
             let planning = plan::make(&intake, options, plan::Purpose::Showing);
@@ -131,11 +122,7 @@ impl Engine {
     }
 
     /// A stack that is as it should be gets no write at all.
-    pub fn run<'a>(
-        &'a self,
-        goal: Goal<'a>,
-        options: &'a Options,
-    ) -> BoxFuture<'a, Result<Outcome, Error>> {
+    pub fn run<'a>(&'a self, goal: Goal<'a>, options: &'a Options) -> BoxFuture<'a, Result<Outcome, Error>> {
         Box::pin(async move {
             let mut lease = Lease::new(self, goal.name(), options.timeout);
             let mut result = Err(Error::Superseded);
@@ -154,12 +141,7 @@ impl Engine {
         Ok(self.store(name).load().await?.map(|stored| stored.record))
     }
 
-    async fn attempt(
-        &self,
-        goal: Goal<'_>,
-        options: &Options,
-        lease: &mut Lease,
-    ) -> Result<Outcome, Error> {
+    async fn attempt(&self, goal: Goal<'_>, options: &Options, lease: &mut Lease) -> Result<Outcome, Error> {
         let intake = self.gather_undisturbed(goal, options, lease).await?;
         let planning = plan::make(&intake, options, plan::Purpose::Running);
         let plan = self.unless_cancelled(planning).await?;
@@ -175,12 +157,7 @@ impl Engine {
     }
 
     /// A lease that is there belongs to a run that is still at work, or to one that was killed.
-    async fn gather_undisturbed(
-        &self,
-        goal: Goal<'_>,
-        options: &Options,
-        lease: &mut Lease,
-    ) -> Result<Intake, Error> {
+    async fn gather_undisturbed(&self, goal: Goal<'_>, options: &Options, lease: &mut Lease) -> Result<Intake, Error> {
         let gather = || self.unless_cancelled(intake::gather(self, goal, options));
         let (intake, is_taken) = futures::try_join!(gather(), lease.is_taken())?;
         if !is_taken {
@@ -197,10 +174,7 @@ impl Engine {
         }
     }
 
-    async fn unless_cancelled<T>(
-        &self,
-        work: impl Future<Output = Result<T, Error>>,
-    ) -> Result<T, Error> {
+    async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         self.cancel.run_until_cancelled(Box::pin(work)).await.unwrap_or(Err(Error::Cancelled))
     }
 }

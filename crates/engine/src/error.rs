@@ -10,9 +10,7 @@ pub enum Error {
     Proof(dunnage_verify::Error),
     #[error("the stack cannot be rendered")]
     Input(#[from] Problems),
-    #[error(
-        "no stack named `{stack}` is installed on {cluster}; `dunnage status` lists those that are"
-    )]
+    #[error("no stack named `{stack}` is installed on {cluster}; `dunnage status` lists those that are")]
     NotInstalled { stack: String, cluster: String },
     #[error("{reason}; `dunnage history {stack}` lists the revisions")]
     NoRevision { stack: String, reason: String },

@@ -58,12 +58,7 @@ impl Intake {
         self.record.history.iter().rev().skip(1).any(Revision::is_good)
     }
 
-    fn render(
-        &mut self,
-        stack: &Resolved,
-        inputs: &Inputs,
-        options: &Options,
-    ) -> Result<(), Error> {
+    fn render(&mut self, stack: &Resolved, inputs: &Inputs, options: &Options) -> Result<(), Error> {
         self.site.guest.facts.installed_versions = self.versions();
         let guest = &self.site.guest;
         let rendered = stack.render(Context {
@@ -96,8 +91,9 @@ impl Intake {
         let current = self.current()?;
         let unknown = |reason| Error::NoRevision { stack: self.record.stack.clone(), reason };
         let target = match (number, current.cause) {
-            (Some(number), _) => (self.record.revision(number))
-                .ok_or_else(|| unknown(format!("there is no revision {number}")))?,
+            (Some(number), _) => {
+                (self.record.revision(number)).ok_or_else(|| unknown(format!("there is no revision {number}")))?
+            }
             (None, Cause::RollbackTo(_)) if current.state == crate::State::Applying => current,
             (None, Cause::RollbackTo(_)) => self.record.rollback_target().unwrap_or(current),
             (None, _) => (self.record.rollback_target())
@@ -126,11 +122,7 @@ impl Intake {
     }
 }
 
-pub(crate) async fn gather(
-    engine: &Engine,
-    goal: Goal<'_>,
-    options: &Options,
-) -> Result<Intake, Error> {
+pub(crate) async fn gather(engine: &Engine, goal: Goal<'_>, options: &Options) -> Result<Intake, Error> {
     let (name, store) = (goal.name(), engine.store(goal.name()));
     let stack = if let Goal::Apply { stack, .. } = goal { Some(stack) } else { None };
     let management = engine.management.as_ref().map(|it| survey(&it.cluster, name, None));
@@ -158,9 +150,7 @@ pub(crate) async fn gather(
             intake.origin = Origin::Rendering;
             intake.render(stack, inputs, options)?;
         }
-        Goal::Repair { .. } => {
-            intake.content = intake.store.load_content(intake.current()?).await?
-        }
+        Goal::Repair { .. } => intake.content = intake.store.load_content(intake.current()?).await?,
         Goal::Rollback { revision, .. } => intake.roll_back(revision).await?,
         Goal::Uninstall { .. } => {
             intake.origin = Origin::Uninstall;
@@ -168,8 +158,7 @@ pub(crate) async fn gather(
         }
     }
     let placed = intake.content.addons.iter().flat_map(|addon| &addon.objects);
-    let mut sides =
-        placed.map(|it| it.side).chain(intake.record.inventory.iter().map(|it| it.side));
+    let mut sides = placed.map(|it| it.side).chain(intake.record.inventory.iter().map(|it| it.side));
     let is_hosted = intake.record.guest.is_some() || sides.any(|side| side == Side::Management);
     if is_hosted && engine.management.is_none() {
         return Err(Error::NoManagement(name.to_owned()));

@@ -25,9 +25,7 @@ pub use dunnage_examine::Management;
 pub use engine::{Engine, Goal, Options, Until};
 pub use error::Error;
 pub use observer::{Event, Observer};
-pub use outcome::{
-    Action, Change, Dependents, Ending, Failure, FieldChange, Outcome, Proof, Tracked,
-};
+pub use outcome::{Action, Change, Dependents, Ending, Failure, FieldChange, Outcome, Proof, Tracked};
 pub use plan::Refusal;
 pub use record::{AddonVersion, Cause, GuestAccess, Record, Revision, State};
 pub use status::{Installed, Status, installed};

@@ -48,9 +48,7 @@ impl Outcome {
         match self.ending {
             Ending::Succeeded => None,
             Ending::Declined => Some("the plan was declined".to_owned()),
-            Ending::Refused => {
-                self.findings.iter().find(|it| it.is_error()).map(Finding::to_string)
-            }
+            Ending::Refused => self.findings.iter().find(|it| it.is_error()).map(Finding::to_string),
             _ => (self.diagnosis.first().map(ToString::to_string))
                 .or_else(|| self.failures.first().map(Failure::to_string)),
         }
@@ -174,8 +172,7 @@ impl fmt::Display for Dependents {
         let kinds = self.by_kind().into_iter().filter(|(_, names)| !names.is_empty());
         for (index, (kind, names)) in kinds.enumerate() {
             let named: Vec<&str> = names.iter().take(Self::NAMED).map(String::as_str).collect();
-            let (separator, plural) =
-                (["", "; "][index.min(1)], ["s", ""][usize::from(names.len() == 1)]);
+            let (separator, plural) = (["", "; "][index.min(1)], ["s", ""][usize::from(names.len() == 1)]);
             write!(f, "{separator}{kind}{plural} {}", named.join(", "))?;
             if names.len() > named.len() {
                 write!(f, " and {} more", names.len() - named.len())?;

@@ -82,17 +82,14 @@ fn updates_itself(object: &Object) -> bool {
 fn deployment(object: &Object) -> Readiness {
     let updated = count(object, "updatedReplicas");
     match pods(replicas(object), updated, count(object, "availableReplicas")) {
-        Ready if count(object, "replicas") > updated => {
-            Waiting("its old pods have not been replaced yet".into())
-        }
+        Ready if count(object, "replicas") > updated => Waiting("its old pods have not been replaced yet".into()),
         other => other,
     }
 }
 
 fn daemon_set(object: &Object) -> Readiness {
     let wanted = count(object, "desiredNumberScheduled");
-    let updated =
-        if updates_itself(object) { count(object, "updatedNumberScheduled") } else { wanted };
+    let updated = if updates_itself(object) { count(object, "updatedNumberScheduled") } else { wanted };
     pods(wanted, updated, count(object, "numberAvailable"))
 }
 
@@ -126,13 +123,12 @@ fn cluster_operator(object: &Object, versions: Versions<'_>) -> Readiness {
     let available = needs(object, "Available", "True");
     let Some(versions) = versions.filter(|_| available == Ready) else { return available };
     let reported = &object["status"]["versions"];
-    let behind = versions.items().iter().find(|wanted| {
-        reported.named(wanted["name"].text()).is_none_or(|it| it["version"] != wanted["version"])
-    });
+    let behind = versions
+        .items()
+        .iter()
+        .find(|wanted| reported.named(wanted["name"].text()).is_none_or(|it| it["version"] != wanted["version"]));
     match behind {
-        Some(it) => {
-            Waiting(format!("{} is not at {} yet", it["name"].text(), it["version"].text()))
-        }
+        Some(it) => Waiting(format!("{} is not at {} yet", it["name"].text(), it["version"].text())),
         None => needs(object, "Degraded", "False"),
     }
 }

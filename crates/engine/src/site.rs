@@ -32,9 +32,7 @@ impl Site {
     }
 
     pub fn sides(&self) -> Vec<Side> {
-        std::iter::once(Side::Guest)
-            .chain(self.management.as_ref().map(|_| Side::Management))
-            .collect()
+        std::iter::once(Side::Guest).chain(self.management.as_ref().map(|_| Side::Management)).collect()
     }
 
     /// The object's kind, at the version that its cluster prefers.
@@ -43,10 +41,7 @@ impl Site {
     }
 
     /// Those of the objects that exist, read side by side.
-    pub async fn read(
-        &self,
-        wanted: Vec<(&Key, &Resource)>,
-    ) -> Result<HashMap<Key, Object>, Error> {
+    pub async fn read(&self, wanted: Vec<(&Key, &Resource)>) -> Result<HashMap<Key, Object>, Error> {
         let mut groups: HashMap<_, BTreeSet<&str>> = HashMap::new();
         for ((side, id), resource) in wanted {
             groups.entry((*side, resource, id.namespace.as_deref())).or_default().insert(&id.name);
@@ -57,9 +52,8 @@ impl Site {
             reads.push(self.cluster(side).get_many(resource, namespace, names));
         }
         let found = sides.into_iter().zip(try_join_all(reads).await?);
-        let keyed = found.flat_map(|(side, objects)| {
-            objects.into_values().map(move |object| ((side, object.id()), object))
-        });
+        let keyed =
+            found.flat_map(|(side, objects)| objects.into_values().map(move |object| ((side, object.id()), object)));
         Ok(keyed.collect())
     }
 

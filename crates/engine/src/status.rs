@@ -16,16 +16,13 @@ pub struct Installed {
 }
 
 /// The stacks whose records a cluster holds, or those of one name. A record that cannot be read hides no other.
-pub async fn installed(
-    cluster: &Cluster,
-    name: Option<&str>,
-) -> Result<Vec<Result<Installed, Error>>, Error> {
+pub async fn installed(cluster: &Cluster, name: Option<&str>) -> Result<Vec<Result<Installed, Error>>, Error> {
     // Anything else is no stack's name, and would be read as part of the selector.
     if name.is_some_and(|name| name.contains(|it: char| !it.is_ascii_alphanumeric() && it != '-')) {
         return Ok(Vec::new());
     }
-    let everywhere = Query::default()
-        .labels(name.map_or(RECORD_LABEL.to_owned(), |name| format!("{RECORD_LABEL}={name}")));
+    let everywhere =
+        Query::default().labels(name.map_or(RECORD_LABEL.to_owned(), |name| format!("{RECORD_LABEL}={name}")));
     let objects = match cluster.list(Resource::CONFIG_MAP, &everywhere).await {
         Err(error) if error.is_forbidden() => {
             let here = Query { namespace: Some(NAMESPACE.to_owned()), ..everywhere };
@@ -63,10 +60,7 @@ pub struct Status {
 
 impl Status {
     pub fn is_healthy(&self) -> bool {
-        self.revision.is_good()
-            && !self.uninstalling
-            && self.not_ready.is_empty()
-            && self.drift.is_empty()
+        self.revision.is_good() && !self.uninstalling && self.not_ready.is_empty() && self.drift.is_empty()
     }
 }
 
@@ -85,8 +79,7 @@ impl Engine {
         let outcome = plan.outcome(&intake, &options);
         // A refusal is about an object that has drifted too far to be put back.
         let refusals = outcome.findings.iter().filter(|finding| finding.is_error());
-        not_ready
-            .extend(refusals.filter_map(|it| Some(Failure::new(it.object.as_ref()?, &it.message))));
+        not_ready.extend(refusals.filter_map(|it| Some(Failure::new(it.object.as_ref()?, &it.message))));
         Ok(Status {
             stack: outcome.stack,
             cluster: outcome.cluster,

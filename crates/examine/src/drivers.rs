@@ -12,15 +12,12 @@ use futures::future::try_join_all;
 use crate::reader::Reader;
 use crate::{decode, scrub};
 
-const WORKLOADS: [&Resource; 3] =
-    [Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::DAEMON_SET];
+const WORKLOADS: [&Resource; 3] = [Resource::DEPLOYMENT, Resource::STATEFUL_SET, Resource::DAEMON_SET];
 
 pub async fn read(reader: &Reader<'_>) -> Result<(Installs, DriverNames), Error> {
     let (cluster, all) = (reader.cluster, Query::default());
-    let (classes, drivers) = futures::join!(
-        cluster.list(Resource::STORAGE_CLASS, &all),
-        cluster.list(Resource::CSI_DRIVER, &all),
-    );
+    let (classes, drivers) =
+        futures::join!(cluster.list(Resource::STORAGE_CLASS, &all), cluster.list(Resource::CSI_DRIVER, &all),);
     let classes = reader.allowed(&Resource::STORAGE_CLASS.plural, classes)?;
     let drivers = reader.allowed(&Resource::CSI_DRIVER.plural, drivers)?;
     let judged: Vec<Object> = classes.into_iter().chain(drivers).flatten().collect();
@@ -28,11 +25,7 @@ pub async fn read(reader: &Reader<'_>) -> Result<(Installs, DriverNames), Error>
     Ok((read_side(reader, None, &names, judged).await?, names))
 }
 
-pub async fn read_hosted(
-    reader: &Reader<'_>,
-    namespace: &str,
-    names: &DriverNames,
-) -> Result<Installs, Error> {
+pub async fn read_hosted(reader: &Reader<'_>, namespace: &str, names: &DriverNames) -> Result<Installs, Error> {
     read_side(reader, Some(namespace), names, Vec::new()).await
 }
 
@@ -86,8 +79,7 @@ async fn with_pods(reader: &Reader<'_>, object: Object) -> Result<Workload, Erro
     let is_own = |pod: &Pod| pod.metadata.name.starts_with(stem);
     let pods = reader.list(Resource::POD, &near.clone().labels(selector), is_own).await?;
 
-    let wanted =
-        object["status"]["desiredNumberScheduled"].as_i64().or(object["spec"]["replicas"].as_i64());
+    let wanted = object["status"]["desiredNumberScheduled"].as_i64().or(object["spec"]["replicas"].as_i64());
     let ready = pods.iter().flatten().filter(|pod| pod.ready_since().is_some()).count();
     let mut events = None;
     if wanted != i64::try_from(ready).ok() {
@@ -118,8 +110,7 @@ async fn answer_rules(
             return Ok(());
         }
         let mut facts = ClusterFacts::default();
-        let lists: Vec<_> =
-            kinds.into_iter().map(|resource| whole_kind(reader, resource)).collect();
+        let lists: Vec<_> = kinds.into_iter().map(|resource| whole_kind(reader, resource)).collect();
         let lookups = reader.cluster.look_up(discovery, ids, &mut facts);
         let ((), lists) = futures::try_join!(lookups, try_join_all(lists))?;
         let found = facts.objects.into_values().chain(lists.into_iter().flatten());

@@ -24,11 +24,7 @@ pub struct Management {
     pub namespace: String,
 }
 
-pub async fn diagnose(
-    cluster: &Cluster,
-    management: Option<&Management>,
-    focus: &Focus,
-) -> Result<Diagnosis, Error> {
+pub async fn diagnose(cluster: &Cluster, management: Option<&Management>, focus: &Focus) -> Result<Diagnosis, Error> {
     Ok(dunnage_doctor::diagnose(&examine(cluster, management, focus).await?, focus, GRACE))
 }
 
@@ -40,8 +36,7 @@ pub fn examine<'a>(
     Box::pin(async move {
         let guest = Reader::new(cluster, "");
         let host = management.map(|it| (Reader::new(&it.cluster, "management "), &*it.namespace));
-        let (mut record, (installs, names)) =
-            futures::try_join!(storage::read(&guest, focus), drivers::read(&guest))?;
+        let (mut record, (installs, names)) = futures::try_join!(storage::read(&guest, focus), drivers::read(&guest))?;
         record.installs = installs;
         let hosted = host.as_ref().map(|(host, at)| drivers::read_hosted(host, at, &names));
         record.management = OptionFuture::from(hosted).await.transpose()?;

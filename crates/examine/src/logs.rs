@@ -1,9 +1,7 @@
 //! Reads drivers' logs, where they can settle why something waits or crashes.
 
 use dunnage_doctor::Record;
-use dunnage_doctor::record::{
-    ContainerStatus, Installs, LogLine, Phase, Pod, ReclaimPolicy, Workload, seen,
-};
+use dunnage_doctor::record::{ContainerStatus, Installs, LogLine, Phase, Pod, ReclaimPolicy, Workload, seen};
 use dunnage_manifest::Object;
 use futures::future::join_all;
 use serde_json::json;
@@ -27,12 +25,8 @@ const TROUBLE: [&str; 6] = [
 pub fn is_anything_waiting(record: &Record) -> bool {
     let is_due = |policy| policy == ReclaimPolicy::Delete;
     seen(&record.claims).iter().any(|it| it.status.phase == Phase::Pending || it.is_growing())
-        || seen(&record.volumes)
-            .iter()
-            .any(|it| it.status.phase != Phase::Bound && is_due(it.policy()))
-        || seen(&record.attachments)
-            .iter()
-            .any(|it| !it.status.attached || it.metadata.is_deleted())
+        || seen(&record.volumes).iter().any(|it| it.status.phase != Phase::Bound && is_due(it.policy()))
+        || seen(&record.attachments).iter().any(|it| !it.status.attached || it.metadata.is_deleted())
         || seen(&record.snapshots).iter().any(|it| !it.is_ready() || it.metadata.is_deleted())
 }
 
@@ -54,11 +48,7 @@ async fn read_workload(reader: &Reader<'_>, workload: &mut Workload, is_waiting:
     workload.logs = join_all(reads).await.concat();
 }
 
-async fn read_container(
-    reader: &Reader<'_>,
-    pod: &Pod,
-    container: &ContainerStatus,
-) -> Vec<LogLine> {
+async fn read_container(reader: &Reader<'_>, pod: &Pod, container: &ContainerStatus) -> Vec<LogLine> {
     let (name, namespace) = (&pod.metadata.name, &pod.metadata.namespace);
     let object = Object::from_json(json!({ "metadata": { "name": name, "namespace": namespace } }));
     let log = reader.cluster.log(&object, &container.name, LINES, false);
@@ -89,8 +79,7 @@ fn trouble_in(line: &str) -> Option<&str> {
     let rest = line[start..].trim_start();
     // Structured logs go on with other fields after the quoted error.
     let end = rest.match_indices("\" ").find(|(at, _)| {
-        !rest[..*at].ends_with('\\')
-            && rest[at + 2..].split(' ').next().is_some_and(|it| it.contains('='))
+        !rest[..*at].ends_with('\\') && rest[at + 2..].split(' ').next().is_some_and(|it| it.contains('='))
     });
     Some(&rest[..end.map_or(rest.len(), |(at, _)| at).min(rest.floor_char_boundary(400))])
 }
@@ -101,8 +90,7 @@ mod tests {
 
     #[test]
     fn only_the_trouble_is_kept() {
-        let line =
-            r#"E0102 "Failed" err="key k1: pvs is forbidden: User \"a\" cannot list" other="k2""#;
+        let line = r#"E0102 "Failed" err="key k1: pvs is forbidden: User \"a\" cannot list" other="k2""#;
         assert_eq!(trouble_in(line), Some(r#"is forbidden: User \"a\" cannot list"#));
         assert_eq!(trouble_in("I0102 signing in with k3"), None);
     }

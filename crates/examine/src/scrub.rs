@@ -44,8 +44,7 @@ fn scrub_container(container: &mut Node, names: &DriverNames) {
         for word in container.get_mut(list).into_iter().flat_map(Node::items_mut) {
             let is_flag = word.text().starts_with('-');
             let is_secret = follows_secret_flag && !is_flag;
-            follows_secret_flag =
-                is_flag && !word.text().contains('=') && names_a_secret(word.text());
+            follows_secret_flag = is_flag && !word.text().contains('=') && names_a_secret(word.text());
             if is_secret {
                 *word = MASK.into();
             }

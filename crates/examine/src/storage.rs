@@ -9,12 +9,8 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use crate::reader::Reader;
 
 const QUOTA: &Resource = &Resource::v1("", "ResourceQuota", "resourcequotas", true);
-const PROVIDER_CLASS: &Resource = &Resource::v1(
-    "secrets-store.csi.x-k8s.io",
-    "SecretProviderClass",
-    "secretproviderclasses",
-    true,
-);
+const PROVIDER_CLASS: &Resource =
+    &Resource::v1("secrets-store.csi.x-k8s.io", "SecretProviderClass", "secretproviderclasses", true);
 /// The warnings about a pod or a StatefulSet that can concern storage.
 const STORAGE_REASONS: [&str; 7] = [
     "FailedMount",
@@ -53,15 +49,7 @@ pub async fn read(reader: &Reader<'_>, focus: &Focus) -> Result<Record, Error> {
         reader.list(Resource::NODE, &all, any),
         reader.list(Resource::CSI_NODE, &all, any),
     )?;
-    let (
-        classes,
-        csi_drivers,
-        snapshots,
-        snapshot_classes,
-        secret_provider_classes,
-        quotas,
-        leases,
-    ) = futures::try_join!(
+    let (classes, csi_drivers, snapshots, snapshot_classes, secret_provider_classes, quotas, leases) = futures::try_join!(
         reader.list(Resource::STORAGE_CLASS, &all, any),
         reader.list(Resource::CSI_DRIVER, &all, any),
         reader.list(Resource::SNAPSHOT, &near, any),

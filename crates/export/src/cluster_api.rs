@@ -51,16 +51,10 @@ pub fn export(subject: &Subject<'_>, options: Options<'_>) -> Result<Export, Pro
     template::collect(&name.as_str().into(), &mut export.variables);
     let filling = Filling::Clusterctl.if_needed_by(&export);
 
-    let sources: Vec<Source> =
-        guest.iter().map(|part| sources(part, &name, filling)).flatten_ok().try_collect()?;
+    let sources: Vec<Source> = guest.iter().map(|part| sources(part, &name, filling)).flatten_ok().try_collect()?;
     if sources.len() > SOURCES {
-        let message = format!(
-            "the stack needs {} sources, and a ClusterResourceSet takes {SOURCES}",
-            sources.len()
-        );
-        return Err(Problem::new(ProblemKind::Limit, message)
-            .with_help("split it into several stacks")
-            .into());
+        let message = format!("the stack needs {} sources, and a ClusterResourceSet takes {SOURCES}", sources.len());
+        return Err(Problem::new(ProblemKind::Limit, message).with_help("split it into several stacks").into());
     }
     let is_secret = subject.rendered.objects().any(secrets::holds_value);
     let mut objects: Vec<Object> = sources.iter().map(Source::carrier).collect();
@@ -85,18 +79,15 @@ fn sources(part: &Part<'_>, set: &str, filling: Filling) -> Result<Vec<Source>, 
     for object in &part.objects {
         let (text, cargo) = (filling.text(object)?, Cargo::of(object));
         if text.len() > LARGEST_SOURCE_BYTES {
-            let message = format!(
-                "{} is too large for a source of a ClusterResourceSet, which holds 1 MiB",
-                object.id()
-            );
+            let message =
+                format!("{} is too large for a source of a ClusterResourceSet, which holds 1 MiB", object.id());
             return Err(Problem::new(ProblemKind::Limit, message)
                 .with_help("`omit` it, and deliver it some other way")
                 .at(object.origin.clone()));
         }
         let json_bytes = json!(format!("{text}---\n")).to_string().len();
-        let has_room = |source: &&mut Source| {
-            source.cargo == cargo && source.json_bytes + json_bytes <= USUAL_SOURCE_BYTES
-        };
+        let has_room =
+            |source: &&mut Source| source.cargo == cargo && source.json_bytes + json_bytes <= USUAL_SOURCE_BYTES;
         if let Some(source) = sources.last_mut().filter(has_room) {
             source.documents.push(text);
             source.json_bytes += json_bytes;
@@ -121,8 +112,7 @@ impl Cargo {
 
 impl Source {
     fn carrier(&self) -> Object {
-        let (metadata, data) =
-            (json!({"name": self.name}), json!({"objects.yaml": self.documents.join("---\n")}));
+        let (metadata, data) = (json!({"name": self.name}), json!({"objects.yaml": self.documents.join("---\n")}));
         Object::from_json(match self.cargo {
             // `stringData`, since variables could not be filled in base64.
             Cargo::Secret => json!({
@@ -137,10 +127,8 @@ impl Source {
 }
 
 fn resource_set(name: &str, cluster: &str, sources: &[Object]) -> Object {
-    let resources: Vec<_> = sources
-        .iter()
-        .map(|source| json!({"kind": source.kind(), "name": source.name()}))
-        .collect();
+    let resources: Vec<_> =
+        sources.iter().map(|source| json!({"kind": source.kind(), "name": source.name()})).collect();
     Object::from_json(json!({
         "apiVersion": "addons.cluster.x-k8s.io/v1beta2",
         "kind": "ClusterResourceSet",
@@ -164,9 +152,8 @@ fn own_text(mut object: Object) -> Result<String, Problem> {
 }
 
 fn explain(export: &mut Export, file: &str, cluster: &str, options: Options<'_>) {
-    let kubectl = options
-        .namespace
-        .map_or("kubectl".to_owned(), |namespace| format!("kubectl -n {}", shell_word(namespace)));
+    let kubectl =
+        options.namespace.map_or("kubectl".to_owned(), |namespace| format!("kubectl -n {}", shell_word(namespace)));
     let apply = if export.variables.is_empty() {
         format!("kubectl apply --server-side -f {file}")
     } else {

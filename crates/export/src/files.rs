@@ -28,13 +28,11 @@ impl Filling {
     }
 
     pub fn text(self, object: &Object) -> Result<String, Problem> {
-        let is_skipped =
-            [object.label(FLUX_SWITCH), object.annotation(FLUX_SWITCH)].contains(&Some("disabled"));
+        let is_skipped = [object.label(FLUX_SWITCH), object.annotation(FLUX_SWITCH)].contains(&Some("disabled"));
         let text = match self {
             Self::Flux if !is_skipped => to_yaml(&template::for_filling(object)),
             // clusterctl fills the text as it is, quotes and all.
-            Self::Clusterctl => to_yaml(&template::for_filling(object))
-                .map(|text| text.replace(template::QUOTE, "'")),
+            Self::Clusterctl => to_yaml(&template::for_filling(object)).map(|text| text.replace(template::QUOTE, "'")),
             Self::None | Self::Flux => to_yaml(object),
         };
         text.map_err(|error| Problem::invalid(format!("{}: {error}", object.id())))
@@ -47,8 +45,7 @@ impl Export {
     }
 
     pub(crate) fn add_file(&mut self, path: String, documents: &[String], is_secret: bool) {
-        self.files
-            .insert(path, File { text: format!("{HEADER}{}", documents.join("---\n")), is_secret });
+        self.files.insert(path, File { text: format!("{HEADER}{}", documents.join("---\n")), is_secret });
     }
 
     /// Writes a file for each object into `folder`, which is empty or ends with `/`, and a kustomization of
@@ -61,20 +58,12 @@ impl Export {
     ) -> Result<(), Problem> {
         let mut names = Vec::new();
         for (prefix, object) in objects {
-            let stem = file_stem(&format!(
-                "{prefix}{}-{}",
-                object.kind(),
-                template::literal(object.name())
-            ));
+            let stem = file_stem(&format!("{prefix}{}-{}", object.kind(), template::literal(object.name())));
             let mut name = format!("{stem}.yaml");
             if self.files.contains_key(&format!("{folder}{name}")) {
                 name = format!("{stem}-{}.yaml", fingerprint(&format!("{:?}", object.id())));
             }
-            self.add_file(
-                format!("{folder}{name}"),
-                &[filling.text(object)?],
-                secrets::holds_value(object),
-            );
+            self.add_file(format!("{folder}{name}"), &[filling.text(object)?], secrets::holds_value(object));
             names.push(name);
         }
         self.add_index(folder, &names)
@@ -87,11 +76,7 @@ impl Export {
             "sortOptions": {"order": "fifo"},
             "resources": resources,
         }));
-        self.add_file(
-            format!("{folder}kustomization.yaml"),
-            &[Filling::None.text(&kustomization)?],
-            false,
-        );
+        self.add_file(format!("{folder}kustomization.yaml"), &[Filling::None.text(&kustomization)?], false);
         Ok(())
     }
 }
@@ -121,10 +106,7 @@ pub(crate) fn object_name(text: &str) -> String {
 }
 
 fn words(text: &str, is_allowed: impl Fn(char) -> bool) -> String {
-    text.split(|letter| !is_allowed(letter))
-        .filter(|word| !word.is_empty())
-        .join("-")
-        .to_ascii_lowercase()
+    text.split(|letter| !is_allowed(letter)).filter(|word| !word.is_empty()).join("-").to_ascii_lowercase()
 }
 
 fn fingerprint(text: &str) -> String {
@@ -133,8 +115,7 @@ fn fingerprint(text: &str) -> String {
 
 /// Text as one word of a shell command. Variables stay open to the shell.
 pub(crate) fn shell_word(text: &str) -> String {
-    let is_plain = template::literal(text)
-        .chars()
-        .all(|letter| letter.is_ascii_alphanumeric() || "-_./".contains(letter));
+    let is_plain =
+        template::literal(text).chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./".contains(letter));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

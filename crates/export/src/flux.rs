@@ -42,13 +42,11 @@ pub fn export(subject: &Subject<'_>, options: Options<'_>) -> Result<Export, Pro
     }
 
     let delivery = Delivery::new(subject, options, &parts)?;
-    let kustomizations: Vec<Object> =
-        parts.iter().map(|part| delivery.kustomization(part)).collect();
+    let kustomizations: Vec<Object> = parts.iter().map(|part| delivery.kustomization(part)).collect();
     delivery.explain(&mut export, &kustomizations);
     // Without an index, a Kustomization over this folder would apply the add-ons' objects as well.
     export.add_index("", &[FILE.to_owned()])?;
-    let documents: Vec<String> =
-        kustomizations.iter().map(|object| Filling::Flux.text(object)).try_collect()?;
+    let documents: Vec<String> = kustomizations.iter().map(|object| Filling::Flux.text(object)).try_collect()?;
     export.add_file(FILE.to_owned(), &documents, false);
     export.note_variables(&kustomizations);
     Ok(export)
@@ -75,30 +73,19 @@ struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
-    fn new(
-        subject: &Subject<'_>,
-        options: Options<'a>,
-        parts: &'a [Part<'a>],
-    ) -> Result<Self, Problem> {
-        let (kind, name) =
-            options.source.split_once('/').unwrap_or((SOURCE_KINDS[0], options.source));
+    fn new(subject: &Subject<'_>, options: Options<'a>, parts: &'a [Part<'a>]) -> Result<Self, Problem> {
+        let (kind, name) = options.source.split_once('/').unwrap_or((SOURCE_KINDS[0], options.source));
         if !SOURCE_KINDS.contains(&kind) {
             return Err(Problem::invalid(format!("Flux has no source of the kind `{kind}`"))
                 .with_help(suggestion(kind, SOURCE_KINDS)));
         }
-        let is_remote = options.is_remote
-            || options.kubeconfig_secret.is_some()
-            || subject.stack.spec.hosted.is_some();
+        let is_remote = options.is_remote || options.kubeconfig_secret.is_some() || subject.stack.spec.hosted.is_some();
         let cluster = is_remote.then(|| subject.cluster_object_name()).transpose()?;
         let usual_secret = cluster.as_ref().map(|cluster| format!("{cluster}-kubeconfig"));
         Ok(Self {
             options,
             parts,
-            prefix: cluster
-                .as_deref()
-                .into_iter()
-                .chain([subject.rendered.name.as_str()])
-                .join("-"),
+            prefix: cluster.as_deref().into_iter().chain([subject.rendered.name.as_str()]).join("-"),
             source: json!({"kind": kind, "name": name}),
             kubeconfig_secret: options.kubeconfig_secret.map(str::to_owned).or(usual_secret),
         })
@@ -123,8 +110,7 @@ impl<'a> Delivery<'a> {
             "prune": false,
             "postBuild": self.post_build(part),
         });
-        let dependencies: Vec<Value> =
-            self.dependencies(part).map(|other| json!({"name": self.name(other)})).collect();
+        let dependencies: Vec<Value> = self.dependencies(part).map(|other| json!({"name": self.name(other)})).collect();
         if !dependencies.is_empty() {
             spec["dependsOn"] = dependencies.into();
         }
@@ -149,13 +135,11 @@ impl<'a> Delivery<'a> {
             namespace.is("", "Namespace")
                 && part.objects.iter().any(|object| object.namespace() == Some(namespace.name()))
         };
-        self.parts.iter().take_while(move |other| !std::ptr::eq(*other, part)).filter(
-            move |other| {
-                other.addon.name == part.addon.name
-                    || part.addon.depends_on.contains(&other.addon.name)
-                    || (other.side == part.side && other.objects.iter().any(is_used))
-            },
-        )
+        self.parts.iter().take_while(move |other| !std::ptr::eq(*other, part)).filter(move |other| {
+            other.addon.name == part.addon.name
+                || part.addon.depends_on.contains(&other.addon.name)
+                || (other.side == part.side && other.objects.iter().any(is_used))
+        })
     }
 
     fn post_build(&self, part: &Part<'_>) -> Value {
@@ -174,35 +158,23 @@ impl<'a> Delivery<'a> {
 
     fn explain(&self, export: &mut Export, kustomizations: &[Object]) {
         let Options { namespace, source, path, .. } = self.options;
-        export.step(format!("Commit this folder as {path} of {source}, where a Kustomization of yours takes in {FILE}."), []);
+        export.step(
+            format!("Commit this folder as {path} of {source}, where a Kustomization of yours takes in {FILE}."),
+            [],
+        );
         let own = variables(kustomizations);
         if !own.is_empty() {
-            export.step(
-                format!(
-                    "That Kustomization must fill {} in its `postBuild`.",
-                    own.keys().join(", ")
-                ),
-                [],
-            );
+            export.step(format!("That Kustomization must fill {} in its `postBuild`.", own.keys().join(", ")), []);
         }
         let required = export.variables.iter().filter(|(_, is_required)| **is_required);
         let values = required.map(|(name, _)| format!(" --from-literal={name}=…")).join("");
         if !values.is_empty() {
-            let command = format!(
-                "kubectl -n {} create configmap {}{values}",
-                shell_word(namespace),
-                self.variables_name()
-            );
-            export.step(
-                "Give the variables their values. Secret ones go in a Secret of the same name:",
-                [command],
-            );
+            let command =
+                format!("kubectl -n {} create configmap {}{values}", shell_word(namespace), self.variables_name());
+            export.step("Give the variables their values. Secret ones go in a Secret of the same name:", [command]);
         }
         if let Some(secret) = &self.kubeconfig_secret {
-            export.step(
-                format!("Flux reaches the cluster through the Secret {namespace}/{secret}."),
-                [],
-            );
+            export.step(format!("Flux reaches the cluster through the Secret {namespace}/{secret}."), []);
         }
     }
 }
@@ -210,8 +182,7 @@ impl<'a> Delivery<'a> {
 /// None where Flux should wait for every object instead. As a rule it should not: a claim may rightly be
 /// Pending. But the variables of a Kustomization's objects are not filled in the Kustomization itself.
 fn health_checks(part: &Part<'_>) -> Option<Vec<Value>> {
-    let checked =
-        part.objects.iter().filter(|object| restarts_on_change(object) || object.is_crd());
+    let checked = part.objects.iter().filter(|object| restarts_on_change(object) || object.is_crd());
     let checks = checked.map(|object| {
         let mut check = json!({"apiVersion": object.api_version(), "kind": object.kind(), "name": object.name()});
         object.namespace().into_iter().for_each(|namespace| check["namespace"] = namespace.into());

@@ -34,26 +34,22 @@ impl Export {
     pub fn write(&self, folder: &Path) -> Result<Changes, Problems> {
         let earlier = read_record(folder)?;
         let current: BTreeSet<String> = self.files.keys().cloned().collect();
-        let (unchanged, written): (Vec<String>, Vec<String>) =
-            current.iter().cloned().partition(|path| {
-                fs::read(folder.join(path))
-                    .is_ok_and(|bytes| bytes == self.files[path].text.as_bytes())
-            });
+        let (unchanged, written): (Vec<String>, Vec<String>) = current
+            .iter()
+            .cloned()
+            .partition(|path| fs::read(folder.join(path)).is_ok_and(|bytes| bytes == self.files[path].text.as_bytes()));
         let removed: Vec<String> = earlier.difference(&current).cloned().collect();
 
         let strays = written.iter().chain(&removed).filter(|path| !stays_inside(folder, path));
-        let foreign = written.iter().filter(|path| {
-            !earlier.contains(*path) && folder.join(path).symlink_metadata().is_ok()
-        });
+        let foreign =
+            written.iter().filter(|path| !earlier.contains(*path) && folder.join(path).symlink_metadata().is_ok());
         let refusal = |path: &String, fault: &str| {
             Problem::invalid(format!("{} {fault}", folder.join(path).display()))
                 .with_help("move it away, or export to another folder")
         };
         let strays = strays.map(|path| refusal(path, "lies outside the export's folder"));
         Problems::unless_any(
-            strays
-                .chain(foreign.map(|path| refusal(path, "was not written by an export")))
-                .collect(),
+            strays.chain(foreign.map(|path| refusal(path, "was not written by an export"))).collect(),
             (),
         )?;
 
@@ -83,8 +79,10 @@ fn read_record(folder: &Path) -> Result<BTreeSet<String>, Problem> {
     }
     match read_as(&Source::open(&path)?)? {
         Record { version: RECORD_VERSION, files } => Ok(files),
-        _ => Err(Problem::invalid(format!("{} was written by a newer Dunnage", path.display()))
-            .with_help("upgrade Dunnage")),
+        _ => {
+            Err(Problem::invalid(format!("{} was written by a newer Dunnage", path.display()))
+                .with_help("upgrade Dunnage"))
+        }
     }
 }
 
@@ -98,8 +96,7 @@ fn replace(path: &Path, file: &File) -> Result<(), Problem> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
         let permissions = Permissions::from_mode(if file.is_secret { 0o600 } else { 0o666 });
-        let mut temporary =
-            tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+        let mut temporary = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
         temporary.write_all(file.text.as_bytes())?;
         temporary.persist(path)?;
         Ok(())
@@ -109,9 +106,7 @@ fn replace(path: &Path, file: &File) -> Result<(), Problem> {
 
 fn remove(folder: &Path, path: &str) -> Result<(), Problem> {
     match fs::remove_file(folder.join(path)) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => {
-            Err(cannot("remove", &folder.join(path), &error))
-        }
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(cannot("remove", &folder.join(path), &error)),
         _ => {
             // This fails for a folder that still holds something, which is as it should be.
             parents(Path::new(path)).for_each(|parent| _ = fs::remove_dir(folder.join(parent)));

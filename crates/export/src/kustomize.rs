@@ -16,10 +16,7 @@ pub fn export(subject: &Subject<'_>) -> Result<Export, Problems> {
         part::all(subject).into_iter().partition(|part| part.side == Side::Guest);
     if management.is_empty() {
         add(&mut export, "", guest)?;
-        export.step(
-            "Apply it with kustomize, or file by file in name order:",
-            [apply_command(&export, ".")],
-        );
+        export.step("Apply it with kustomize, or file by file in name order:", [apply_command(&export, ".")]);
     } else {
         add(&mut export, "guest/", guest)?;
         add(&mut export, "management/", management)?;
@@ -30,11 +27,7 @@ pub fn export(subject: &Subject<'_>) -> Result<Export, Problems> {
 }
 
 /// Writes parts into one folder, under names that sort into a working order.
-pub(crate) fn add(
-    export: &mut Export,
-    folder: &str,
-    mut parts: Vec<Part<'_>>,
-) -> Result<(), Problem> {
+pub(crate) fn add(export: &mut Export, folder: &str, mut parts: Vec<Part<'_>>) -> Result<(), Problem> {
     parts.iter_mut().flat_map(|part| &mut part.objects).for_each(part::keep_from_any);
     let digits = parts.len().to_string().len().max(2);
     let named = parts.iter().zip(1..).flat_map(|(part, number)| {
@@ -48,8 +41,6 @@ pub(crate) fn apply_command(export: &Export, folder: &str) -> String {
     if export.variables.is_empty() {
         format!("kubectl apply --server-side -k {folder}")
     } else {
-        format!(
-            "kubectl kustomize {folder} | flux envsubst --strict | kubectl apply --server-side -f -"
-        )
+        format!("kubectl kustomize {folder} | flux envsubst --strict | kubectl apply --server-side -f -")
     }
 }

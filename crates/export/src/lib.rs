@@ -74,17 +74,13 @@ impl<'a> Subject<'a> {
     /// The entry of the Stack that an add-on came from. One that a driver brought along has none.
     fn entry(&self, addon: &RenderedAddon) -> Option<(&'a Addon, &'a Node)> {
         let facts = self.context.facts;
-        let platform = self
-            .stack
-            .spec
-            .platform
-            .or(facts.platform)
-            .unwrap_or(dunnage_manifest::Platform::Plain);
+        let platform = self.stack.spec.platform.or(facts.platform).unwrap_or(dunnage_manifest::Platform::Plain);
         self.stack.addons().find(|(entry, _)| {
             entry.name() == addon.name
-                && entry.when.as_ref().is_none_or(|when| {
-                    when.holds(platform, facts.version, &self.stack.variables.values)
-                })
+                && entry
+                    .when
+                    .as_ref()
+                    .is_none_or(|when| when.holds(platform, facts.version, &self.stack.variables.values))
         })
     }
 
@@ -102,8 +98,7 @@ impl<'a> Subject<'a> {
     fn cluster_object_name(&self) -> Result<String, Problem> {
         let name = self.cluster_name();
         if template::has_variables(&name)
-            || (dunnage_catalog::driver::Kind::Name.accepts(&name)
-                && name.len() <= files::NAME_LENGTH)
+            || (dunnage_catalog::driver::Kind::Name.accepts(&name) && name.len() <= files::NAME_LENGTH)
         {
             return Ok(name);
         }

@@ -20,20 +20,18 @@ pub(crate) struct Part<'a> {
 /// Each add-on's guest part and then its management part, where they have objects.
 pub(crate) fn all<'a>(subject: &Subject<'a>) -> Vec<Part<'a>> {
     let parts =
-        subject.rendered.addons.iter().cartesian_product([Side::Guest, Side::Management]).map(
-            |(addon, side)| {
-                let on_side = addon.objects.iter().filter(|placed| placed.side == side);
-                let objects = on_side.map(|placed| {
-                    let mut object = placed.object.clone();
-                    // Only Flux gets this far with such an object.
-                    if placed.create_only {
-                        object.set_annotation(FLUX_APPLY, "IfNotPresent");
-                    }
-                    object
-                });
-                Part { addon, side, objects: objects.sorted_by_key(Phase::of).collect() }
-            },
-        );
+        subject.rendered.addons.iter().cartesian_product([Side::Guest, Side::Management]).map(|(addon, side)| {
+            let on_side = addon.objects.iter().filter(|placed| placed.side == side);
+            let objects = on_side.map(|placed| {
+                let mut object = placed.object.clone();
+                // Only Flux gets this far with such an object.
+                if placed.create_only {
+                    object.set_annotation(FLUX_APPLY, "IfNotPresent");
+                }
+                object
+            });
+            Part { addon, side, objects: objects.sorted_by_key(Phase::of).collect() }
+        });
     parts.filter(|part| !part.objects.is_empty()).collect()
 }
 
@@ -41,13 +39,11 @@ pub(crate) fn all<'a>(subject: &Subject<'a>) -> Vec<Part<'a>> {
 pub(crate) fn settle_namespaces(parts: &mut [Part<'_>], export: &mut Export) {
     let scopes = Scopes::default().with_crds(parts.iter().flat_map(|part| &part.objects));
     let lacks_one = |object: &&mut Object| {
-        object.namespace().is_none()
-            && scopes.of(object.group(), object.kind()) == Some(Scope::Namespaced)
+        object.namespace().is_none() && scopes.of(object.group(), object.kind()) == Some(Scope::Namespaced)
     };
     let objects = parts.iter_mut().flat_map(|part| &mut part.objects).filter(lacks_one);
     if objects.map(|object| object.set_namespace("default")).count() > 0 {
-        export
-            .step("Objects that name no namespace were put in `default`; `-n` names another.", []);
+        export.step("Objects that name no namespace were put in `default`; `-n` names another.", []);
     }
 }
 
@@ -60,9 +56,8 @@ pub(crate) fn keep_from_flux(object: &mut Object) {
 pub(crate) fn keep_from_any(object: &mut Object) {
     keep_from_flux(object);
     let written = object.annotation(ARGO_OPTIONS).unwrap_or_default().split(',').map(str::trim);
-    let others = written.filter(|option| {
-        !option.is_empty() && !option.starts_with("Prune=") && !option.starts_with("Delete=")
-    });
+    let others =
+        written.filter(|option| !option.is_empty() && !option.starts_with("Prune=") && !option.starts_with("Delete="));
     let options = others.chain(["Prune=false", "Delete=false"]).join(",");
     object.set_annotation(ARGO_OPTIONS, &options);
 }

@@ -11,8 +11,7 @@ use crate::{Export, File, Subject, secrets};
 pub fn export(subject: &Subject<'_>) -> Result<Export, Problems> {
     let addons = &subject.rendered.addons;
     let addon = addons.iter().find(|addon| addon.kind == AddonKind::Payload).ok_or_else(|| {
-        Problem::invalid("the stack has no payload")
-            .with_help("add an add-on with `payload`, or choose another target")
+        Problem::invalid("the stack has no payload").with_help("add an add-on with `payload`, or choose another target")
     })?;
     let mut refusals = Refusals::new(subject, "payload");
     for other in addons.iter().filter(|other| other.name != addon.name) {
@@ -22,11 +21,7 @@ pub fn export(subject: &Subject<'_>) -> Result<Export, Problems> {
     let removed = || addon.removals.iter().map(|removal| &removal.id);
     for id in removed().filter(|id| holds_volumes(id)) {
         let help = "the version operator would delete it, data and all; drop the removal";
-        refusals.refuse(
-            format_args!("that {id} is kept while it holds data"),
-            help,
-            refusals.node_of(addon),
-        );
+        refusals.refuse(format_args!("that {id} is kept while it holds data"), help, refusals.node_of(addon));
     }
     refusals.finish()?;
 
@@ -36,19 +31,13 @@ pub fn export(subject: &Subject<'_>) -> Result<Export, Problems> {
     let files = release.files.into_iter().map(|(path, text)| (path, File { text, is_secret }));
     let mut export = Export { files: files.collect(), ..Export::default() };
     let profile = subject.entry(addon).and_then(|(entry, _)| entry.profile.as_deref());
-    let profile =
-        profile.map(|profile| format!(", and CLUSTER_PROFILE to {profile}")).unwrap_or_default();
-    export.step(format!("Mount this folder in the version operator's pod, and set PAYLOAD_OVERRIDE to it{profile}."), []);
-    let containers = removed()
-        .filter(|id| matches!(id.kind.as_str(), "Namespace" | "CustomResourceDefinition"))
-        .join(", ");
+    let profile = profile.map(|profile| format!(", and CLUSTER_PROFILE to {profile}")).unwrap_or_default();
+    export
+        .step(format!("Mount this folder in the version operator's pod, and set PAYLOAD_OVERRIDE to it{profile}."), []);
+    let containers =
+        removed().filter(|id| matches!(id.kind.as_str(), "Namespace" | "CustomResourceDefinition")).join(", ");
     if !containers.is_empty() {
-        export.step(
-            format!(
-                "Unlike `dunnage apply`, it deletes these with all that they hold: {containers}."
-            ),
-            [],
-        );
+        export.step(format!("Unlike `dunnage apply`, it deletes these with all that they hold: {containers}."), []);
     }
     Ok(export)
 }

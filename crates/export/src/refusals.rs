@@ -16,14 +16,12 @@ impl<'a> Refusals<'a> {
     /// Begins with what no target can express.
     pub fn new(subject: &Subject<'a>, target: &'static str) -> Self {
         let mut refusals = Self { subject: *subject, target, problems: Vec::new() };
-        refusals
-            .stack_keys(&["clusters", "rollout"], "remove it, and export once for each cluster");
+        refusals.stack_keys(&["clusters", "rollout"], "remove it, and export once for each cluster");
         refusals
     }
 
     pub fn refuse(&mut self, what: impl std::fmt::Display, help: &str, node: &Node) {
-        let problem =
-            Problem::invalid(format!("an export for {} cannot express {what}", self.target));
+        let problem = Problem::invalid(format!("an export for {} cannot express {what}", self.target));
         self.problems.push(problem.with_help(help).at(self.subject.stack.locate(node)));
     }
 
@@ -36,9 +34,7 @@ impl<'a> Refusals<'a> {
 
     /// The add-on's entry in the Stack, or else the list of add-ons.
     pub fn node_of(&self, addon: &RenderedAddon) -> &'a Node {
-        self.subject
-            .entry(addon)
-            .map_or(&self.subject.stack.document()["spec"]["addons"], |(_, node)| node)
+        self.subject.entry(addon).map_or(&self.subject.stack.document()["spec"]["addons"], |(_, node)| node)
     }
 
     /// For the targets that only ever apply objects.
@@ -47,29 +43,20 @@ impl<'a> Refusals<'a> {
             let node = self.node_of(addon);
             if addon.kind == AddonKind::Payload {
                 let help = "use `export payload`, and choose the other add-ons with `--addon`";
-                self.refuse(
-                    format_args!("the run levels of the payload {}", addon.name),
-                    help,
-                    node,
-                );
+                self.refuse(format_args!("the run levels of the payload {}", addon.name), help, node);
                 continue;
             }
             for removal in &addon.removals {
                 let help = "delete the object yourself, and drop the entry";
                 self.refuse(format_args!("the `remove` of {}", removal.id), help, &node["remove"]);
             }
-            self.problems.extend(secrets::problems(
-                &self.subject,
-                addon.objects.iter().map(|placed| &placed.object),
-            ));
+            self.problems.extend(secrets::problems(&self.subject, addon.objects.iter().map(|placed| &placed.object)));
         }
         self
     }
 
     pub fn without_create_only(mut self) -> Self {
-        for addon in
-            self.subject.rendered.addons.iter().filter(|addon| addon.kind != AddonKind::Payload)
-        {
+        for addon in self.subject.rendered.addons.iter().filter(|addon| addon.kind != AddonKind::Payload) {
             for placed in addon.objects.iter().filter(|placed| placed.create_only) {
                 let help = "`omit` it and create it yourself, or export for flux";
                 self.refuse(

@@ -5,15 +5,13 @@ use dunnage_manifest::{Node, Object, Problem, embedded_objects, redact};
 use crate::{Subject, template};
 
 /// A problem for each object that holds a secret value, unless the user has allowed them.
-pub(crate) fn problems<'a>(
-    subject: &Subject<'_>,
-    objects: impl IntoIterator<Item = &'a Object>,
-) -> Vec<Problem> {
-    let refused =
-        objects.into_iter().filter(|object| !subject.include_secrets && holds_value(object));
+pub(crate) fn problems<'a>(subject: &Subject<'_>, objects: impl IntoIterator<Item = &'a Object>) -> Vec<Problem> {
+    let refused = objects.into_iter().filter(|object| !subject.include_secrets && holds_value(object));
     let problem = |object: &Object| {
         Problem::invalid(format!("{} holds a secret value, which would be written to a file", object.id()))
-            .with_help("`omit` it and deliver it some other way, leave the value as a variable, or pass `--include-secrets`")
+            .with_help(
+                "`omit` it and deliver it some other way, leave the value as a variable, or pass `--include-secrets`",
+            )
             .at(object.origin.clone())
     };
     refused.map(problem).collect()
@@ -33,15 +31,12 @@ pub(crate) fn holds_value(object: &Object) -> bool {
 
 /// An expression with a default has a value in it.
 fn is_value(node: &Node) -> bool {
-    node.as_written().is_some_and(|text| {
-        !template::literal(&text).trim().is_empty() || text.contains(['=', '-', '+', '?'])
-    })
+    node.as_written()
+        .is_some_and(|text| !template::literal(&text).trim().is_empty() || text.contains(['=', '-', '+', '?']))
 }
 
 fn has_password(text: &str) -> bool {
-    redact::ranges(text)
-        .into_iter()
-        .any(|range| !is_placeholder(text[range].trim_matches(['"', '\''])))
+    redact::ranges(text).into_iter().any(|range| !is_placeholder(text[range].trim_matches(['"', '\''])))
 }
 
 /// Nothing, a switch, or the name of a variable: `${name}`, `$(name)` or `$NAME`.

@@ -31,19 +31,11 @@ const STRING_HOLDERS: [&str; 10] = [
 /// Reads a stack as a template if it has any value or its author wrote any expression, and adds the `known` values.
 ///
 /// Without values nothing is filled or marked, so that a `${…}` could not be told from a driver's own script.
-pub fn reopen(
-    given: &mut Given,
-    stack: Resolved,
-    known: BTreeMap<String, String>,
-) -> Result<Resolved, Problems> {
+pub fn reopen(given: &mut Given, stack: Resolved, known: BTreeMap<String, String>) -> Result<Resolved, Problems> {
     let was_filled = !stack.variables.values.is_empty();
     let references = stack.spec.addons.iter().filter_map(|addon| addon.manifests.as_deref());
-    let mut manifests = references
-        .flat_map(|reference| given.inputs.manifests(reference, &stack.variables).objects);
-    if !was_filled
-        && !has_expression(&stack.document()["spec"])
-        && !manifests.any(|object| has_expression(&object))
-    {
+    let mut manifests = references.flat_map(|reference| given.inputs.manifests(reference, &stack.variables).objects);
+    if !was_filled && !has_expression(&stack.document()["spec"]) && !manifests.any(|object| has_expression(&object)) {
         return Ok(stack);
     }
     let mut variables = stack.variables;
@@ -63,9 +55,7 @@ fn has_expression(root: &Node) -> bool {
 /// Every key and string of a tree.
 pub(crate) fn texts(root: &Node) -> Vec<&str> {
     let mut texts = Vec::new();
-    root.walk(&mut |node| {
-        texts.extend(node.entries().iter().map(|entry| entry.key.as_str()).chain(node.as_str()))
-    });
+    root.walk(&mut |node| texts.extend(node.entries().iter().map(|entry| entry.key.as_str()).chain(node.as_str())));
     texts
 }
 
@@ -103,9 +93,7 @@ pub(crate) fn collect(root: &Node, found: &mut BTreeMap<String, bool>) {
 /// Stretches of literal text, each with the marked expression that follows it, if any does.
 fn pieces(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.split_inclusive(KEPT).map(|piece| {
-        let marked = piece
-            .strip_suffix(KEPT)
-            .and_then(|piece| Some(piece.split_at(last_expression(piece)?)));
+        let marked = piece.strip_suffix(KEPT).and_then(|piece| Some(piece.split_at(last_expression(piece)?)));
         marked.unwrap_or((piece, ""))
     })
 }

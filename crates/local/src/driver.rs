@@ -20,8 +20,7 @@ pub fn run(options: Options) -> Result<()> {
         tracing::warn!("{error}");
     }
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime =
-        runtime.enable_all().max_blocking_threads(64).build().cannot(|| "start the driver")?;
+    let runtime = runtime.enable_all().max_blocking_threads(64).build().cannot(|| "start the driver")?;
     let served = runtime.block_on(serve(&options, &store));
     // Operations under way are safe to abandon, and a copy could take longer than the pod's grace period.
     runtime.shutdown_background();
@@ -32,11 +31,7 @@ async fn serve(options: &Options, store: &Arc<Store>) -> Result<()> {
     let plugin = Arc::new(Plugin::new(&options.node, &options.kubelet_dir, store.clone()));
     let mut registration = plugin.registration();
     let mut parts = vec![told_to_stop().boxed_local()];
-    parts.extend(
-        options
-            .listen
-            .map(|address| http::serve(address, store.clone(), registration.clone()).boxed_local()),
-    );
+    parts.extend(options.listen.map(|address| http::serve(address, store.clone(), registration.clone()).boxed_local()));
     parts.push(csi::serve(plugin).boxed_local());
     if !options.standalone {
         parts.push(cluster::serve(options, store.clone()).boxed_local());
@@ -46,18 +41,12 @@ async fn serve(options: &Options, store: &Arc<Store>) -> Result<()> {
         loop {
             registration.changed().await.cannot(|| "hear from the kubelet")?;
             if let Registration::Refused(reason) = &*registration.borrow() {
-                return Err(Kind::Internal
-                    .because(format!("the kubelet refused to register the driver: {reason}")));
+                return Err(Kind::Internal.because(format!("the kubelet refused to register the driver: {reason}")));
             }
         }
     };
     parts.push(refused.boxed_local());
-    tracing::info!(
-        "{} {} is starting on node {}",
-        crate::NAME,
-        env!("CARGO_PKG_VERSION"),
-        options.node
-    );
+    tracing::info!("{} {} is starting on node {}", crate::NAME, env!("CARGO_PKG_VERSION"), options.node);
     select_all(parts).await.0
 }
 

@@ -43,16 +43,13 @@ impl<T, E: std::error::Error + 'static> Context<T> for Result<T, E> {
     fn cannot<A: std::fmt::Display>(self, action: impl FnOnce() -> A) -> Result<T> {
         self.map_err(|cause| {
             let any: &dyn std::error::Error = &cause;
-            let errno =
-                any.downcast_ref::<std::io::Error>().and_then(rustix::io::Errno::from_io_error);
+            let errno = any.downcast_ref::<std::io::Error>().and_then(rustix::io::Errno::from_io_error);
             let kind = match errno.or_else(|| any.downcast_ref().copied()) {
                 Some(rustix::io::Errno::NOSPC | rustix::io::Errno::DQUOT) => Kind::NoRoom,
                 _ => Kind::Internal,
             };
             match any.downcast_ref() {
-                Some(kube::Error::Api(status)) => {
-                    kind.because(format!("cannot {}: {}", action(), status.message))
-                }
+                Some(kube::Error::Api(status)) => kind.because(format!("cannot {}: {}", action(), status.message)),
                 _ => kind.because(format!("cannot {}: {cause}", action())),
             }
         })

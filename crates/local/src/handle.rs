@@ -96,10 +96,7 @@ mod tests {
     fn no_name_leaves_the_pool() {
         for name in ["", ".", "..", "../../etc", "a/b", "/", "a\0", "a@b", &"x".repeat(128)] {
             assert_eq!(Id::parse(name), None);
-            assert_eq!(
-                Handle::parse(&format!("{name}@node")).filter(|handle| handle.id.0 == name),
-                None
-            );
+            assert_eq!(Handle::parse(&format!("{name}@node")).filter(|handle| handle.id.0 == name), None);
             assert!(is_label(Id::for_name(name).as_str()));
         }
     }

@@ -28,20 +28,10 @@ struct Pages {
     scraping: Mutex<()>,
 }
 
-pub async fn serve(
-    address: SocketAddr,
-    store: Arc<Store>,
-    registration: watch::Receiver<Registration>,
-) -> Result<()> {
+pub async fn serve(address: SocketAddr, store: Arc<Store>, registration: watch::Receiver<Registration>) -> Result<()> {
     // "Every address" is IPv4 alone on a node that has IPv6 turned off.
-    let fallback = if address.ip().is_unspecified() {
-        (Ipv4Addr::UNSPECIFIED, address.port()).into()
-    } else {
-        address
-    };
-    let listener = TcpListener::bind(&[address, fallback][..])
-        .await
-        .cannot(|| format!("listen on {address}"))?;
+    let fallback = if address.ip().is_unspecified() { (Ipv4Addr::UNSPECIFIED, address.port()).into() } else { address };
+    let listener = TcpListener::bind(&[address, fallback][..]).await.cannot(|| format!("listen on {address}"))?;
     let pages = Arc::new(Pages { store, registration, scraping: Mutex::default() });
     loop {
         let Ok((stream, _)) = listener.accept().await else {
@@ -53,11 +43,7 @@ pub async fn serve(
             let pages = pages.clone();
             async move { Ok::<_, Infallible>(pages.answer(request.uri().path()).await) }
         });
-        tokio::spawn(
-            http1::Builder::new()
-                .timer(TokioTimer::new())
-                .serve_connection(TokioIo::new(stream), service),
-        );
+        tokio::spawn(http1::Builder::new().timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service));
     }
 }
 
@@ -66,10 +52,9 @@ impl Pages {
         match path {
             "/healthz" => page(StatusCode::OK, "ok"),
             "/readyz" if self.is_registered().await => page(StatusCode::OK, "ok"),
-            "/readyz" => page(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "the kubelet has not registered the driver; check kubeletDir",
-            ),
+            "/readyz" => {
+                page(StatusCode::SERVICE_UNAVAILABLE, "the kubelet has not registered the driver; check kubeletDir")
+            }
             "/metrics" => self.metrics().await,
             _ => page(StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics"),
         }
@@ -86,9 +71,7 @@ impl Pages {
         match self.store.run(metrics::render).await {
             Ok(text) => {
                 let mut response = Response::new(text);
-                response
-                    .headers_mut()
-                    .insert(header::CONTENT_TYPE, header::HeaderValue::from_static(OPEN_METRICS));
+                response.headers_mut().insert(header::CONTENT_TYPE, header::HeaderValue::from_static(OPEN_METRICS));
                 response
             }
             Err(error) => page(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string()),

@@ -42,6 +42,5 @@ pub const NODE_LABEL: &str = "local.dunnage.dev/node";
 /// Refuses to run: loop devices exist only on Linux.
 #[cfg(not(target_os = "linux"))]
 pub fn run(_: Options) -> Result<()> {
-    Err(Kind::Invalid
-        .because("the driver runs only on Linux, in the pods that `dunnage apply` installs"))
+    Err(Kind::Invalid.because("the driver runs only on Linux, in the pods that `dunnage apply` installs"))
 }

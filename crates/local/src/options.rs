@@ -11,11 +11,7 @@ pub struct Options {
     pub node: String,
 
     /// A folder for volumes, which classes choose by name; repeat for more
-    #[arg(
-        long = "pool",
-        value_name = "NAME=PATH",
-        default_value = "default=/var/lib/dunnage/local"
-    )]
+    #[arg(long = "pool", value_name = "NAME=PATH", default_value = "default=/var/lib/dunnage/local")]
     pub pools: Vec<PoolOption>,
 
     /// How much of each pool's disk is left to the node: a percentage or a size
@@ -68,10 +64,8 @@ impl FromStr for PoolOption {
             Some((name, path)) if is_label(name) && path.starts_with('/') => {
                 Ok(Self { name: name.into(), path: path.into() })
             }
-            _ => Err(
-                "give a name of lower-case letters, digits and dashes and an absolute path, as \
-                 in fast=/mnt/nvme",
-            ),
+            _ => Err("give a name of lower-case letters, digits and dashes and an absolute path, as \
+                 in fast=/mnt/nvme"),
         }
     }
 }
@@ -103,9 +97,7 @@ impl FromStr for Reserve {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.strip_suffix('%') {
-            Some(percent) => {
-                percent.parse().ok().filter(|percent| *percent <= 100).map(Self::Percent)
-            }
+            Some(percent) => percent.parse().ok().filter(|percent| *percent <= 100).map(Self::Percent),
             None => quantity::parse(text).map(Self::Bytes),
         }
         .ok_or("give a whole percentage such as 20% or a size such as 50Gi")

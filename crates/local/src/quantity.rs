@@ -8,14 +8,12 @@ const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 /// Reads a quantity as bytes, rounding up. Negative ones, and those past `i64::MAX`, are `None`.
 pub fn parse(text: &str) -> Option<u64> {
     let text = text.strip_prefix('+').unwrap_or(text);
-    let (number, suffix) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let (number, suffix) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
     let (multiplier, exponent) = scale(suffix)?;
     let exponent = exponent.checked_sub(fraction.len().try_into().ok()?)?;
-    let (value, power) =
-        (digits.checked_mul(multiplier)?, 10u128.checked_pow(exponent.unsigned_abs())?);
+    let (value, power) = (digits.checked_mul(multiplier)?, 10u128.checked_pow(exponent.unsigned_abs())?);
     let bytes = if exponent < 0 { value.div_ceil(power) } else { value.checked_mul(power)? };
     i64::try_from(bytes).ok().map(i64::unsigned_abs)
 }

@@ -39,9 +39,7 @@ fn read_value(loaded: &mut Loaded, carrier: &Object, value: &Node, text: &str) {
         return loaded.add(parsed, &inner);
     };
     match block_start(&outer, &inner) {
-        Some(first_line) => {
-            parsed.map_spans(|span| span.map(|offset| in_block(offset, &inner, &outer, first_line)))
-        }
+        Some(first_line) => parsed.map_spans(|span| span.map(|offset| in_block(offset, &inner, &outer, first_line))),
         None => parsed.map_spans(|_| outer.span),
     }
     loaded.add(parsed, &outer.source);
@@ -51,10 +49,8 @@ fn read_value(loaded: &mut Loaded, carrier: &Object, value: &Node, text: &str) {
 fn block_start(outer: &Location, inner: &Source) -> Option<usize> {
     let written = outer.source.text()[outer.range()].trim();
     let lines = inner.text().trim().lines().count();
-    let leading_blank_lines =
-        inner.text().lines().take_while(|line| line.trim().is_empty()).count();
-    (lines > 1 && written.lines().count() == lines)
-        .then(|| outer.position().line.saturating_sub(leading_blank_lines))
+    let leading_blank_lines = inner.text().lines().take_while(|line| line.trim().is_empty()).count();
+    (lines > 1 && written.lines().count() == lines).then(|| outer.position().line.saturating_sub(leading_blank_lines))
 }
 
 /// A block's lines lose only their indentation, so a place is as far past it in the file as in the value.
@@ -63,8 +59,7 @@ fn in_block(offset: usize, inner: &Source, outer: &Location, first_line: usize) 
         source.text()[line.clone()].bytes().take_while(|&byte| byte == b' ').count()
     };
     let line = inner.position(offset).line;
-    let (inside, outside) =
-        (inner.line_range(line), outer.source.line_range(first_line + line - 1));
+    let (inside, outside) = (inner.line_range(line), outer.source.line_range(first_line + line - 1));
     let past_indentation = offset.saturating_sub(inside.start + indentation(inner, &inside));
     (outside.start + indentation(&outer.source, &outside) + past_indentation).min(outside.end)
 }

@@ -26,11 +26,7 @@ impl Scopes {
     pub fn with_crds<'a>(mut self, objects: impl IntoIterator<Item = &'a Object>) -> Self {
         for crd in objects.into_iter().filter(|object| object.is_crd()) {
             if let Ok(scope) = crd["spec"]["scope"].decode() {
-                self.insert(
-                    crd["spec"]["group"].text(),
-                    crd["spec"]["names"]["kind"].text(),
-                    scope,
-                );
+                self.insert(crd["spec"]["group"].text(), crd["spec"]["names"]["kind"].text(), scope);
             }
         }
         self
@@ -53,12 +49,7 @@ impl Scopes {
 fn built_in_scope(group: &str, kind: &str) -> Option<Scope> {
     let is_cluster_wide = match group {
         "" => matches!(kind, "Namespace" | "Node" | "PersistentVolume" | "ComponentStatus"),
-        "apps"
-        | "autoscaling"
-        | "batch"
-        | "coordination.k8s.io"
-        | "discovery.k8s.io"
-        | "events.k8s.io" => false,
+        "apps" | "autoscaling" | "batch" | "coordination.k8s.io" | "discovery.k8s.io" | "events.k8s.io" => false,
         "extensions" | "policy" => kind == "PodSecurityPolicy",
         "rbac.authorization.k8s.io" => kind.starts_with("Cluster"),
         "storage.k8s.io" => kind != "CSIStorageCapacity",
@@ -96,14 +87,9 @@ impl Phase {
         match (object.group(), object.kind()) {
             ("", "Namespace") | ("apiextensions.k8s.io", _) => Self::Definitions,
             ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => Self::Bindings,
-            (
-                "admissionregistration.k8s.io",
-                "ValidatingWebhookConfiguration" | "MutatingWebhookConfiguration",
-            )
+            ("admissionregistration.k8s.io", "ValidatingWebhookConfiguration" | "MutatingWebhookConfiguration")
             | ("apiregistration.k8s.io", _) => Self::Interceptors,
-            (group, kind)
-                if object.pod_template().is_some() || built_in_scope(group, kind).is_none() =>
-            {
+            (group, kind) if object.pod_template().is_some() || built_in_scope(group, kind).is_none() => {
                 Self::Workloads
             }
             _ => Self::Prerequisites,

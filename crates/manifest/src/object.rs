@@ -26,9 +26,7 @@ impl Object {
         let mut root = Node::from(json);
         if let Value::Map(entries) = &mut root.value {
             let leading = ["apiVersion", "kind", "metadata"];
-            entries.sort_by_key(|entry| {
-                leading.iter().position(|key| entry.key == key).unwrap_or(leading.len())
-            });
+            entries.sort_by_key(|entry| leading.iter().position(|key| entry.key == key).unwrap_or(leading.len()));
         }
         Self::new(root, None)
     }
@@ -118,9 +116,7 @@ impl Object {
 
     /// The init containers, then the containers, of a kind that runs pods.
     pub fn containers(&self) -> impl Iterator<Item = &Node> {
-        let lists = self
-            .pod_template()
-            .map(|pod| [&pod["spec"]["initContainers"], &pod["spec"]["containers"]]);
+        let lists = self.pod_template().map(|pod| [&pod["spec"]["initContainers"], &pod["spec"]["containers"]]);
         lists.into_iter().flatten().flat_map(Node::items)
     }
 
@@ -183,12 +179,7 @@ pub struct ObjectId {
 
 impl ObjectId {
     pub fn new(group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
-        Self {
-            group: group.into(),
-            kind: kind.into(),
-            namespace: namespace.map(Into::into),
-            name: name.into(),
-        }
+        Self { group: group.into(), kind: kind.into(), namespace: namespace.map(Into::into), name: name.into() }
     }
 }
 

@@ -52,7 +52,6 @@ impl FromStr for Platform {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let name = Node::from(name.to_lowercase());
-        name.decode()
-            .map_err(|error| format!("unknown platform; {}", error.help.unwrap_or_default()))
+        name.decode().map_err(|error| format!("unknown platform; {}", error.help.unwrap_or_default()))
     }
 }

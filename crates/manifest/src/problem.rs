@@ -40,9 +40,7 @@ impl Problem {
 
     pub fn unreadable(name: impl fmt::Display, error: &io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::NotFound => {
-                Self::new(ProblemKind::Unreadable, format!("{name} does not exist"))
-            }
+            io::ErrorKind::NotFound => Self::new(ProblemKind::Unreadable, format!("{name} does not exist")),
             _ => Self::new(ProblemKind::Unreadable, format!("cannot read {name}: {error}")),
         }
     }

@@ -9,10 +9,10 @@ pub const MASK: &str = "***";
 
 static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
     let url_password = r"://[^/:@\s]*:(?<password>[^/\s]+)@";
-    let secret_name = r"(?:pass(?:word|wd|phrase)2?|(?:\b|_)pass|pwd|secret|token|(?:access|account|api|secret)[-_]?key|\bsig)";
+    let secret_name =
+        r"(?:pass(?:word|wd|phrase)2?|(?:\b|_)pass|pwd|secret|token|(?:access|account|api|secret)[-_]?key|\bsig)";
     let option = format!(r#"{secret_name}=(?<value>"[^"\n]*"|'[^'\n]*'|[^,&;\s"']+)"#);
-    Regex::new(&format!("(?i){url_password}|{option}"))
-        .expect("the pattern is fixed, and a test compiles it")
+    Regex::new(&format!("(?i){url_password}|{option}")).expect("the pattern is fixed, and a test compiles it")
 });
 
 /// Masks passwords in URLs, and the values of options and flags such as `password=…`.
@@ -29,8 +29,6 @@ pub fn ranges(text: &str) -> Vec<std::ops::Range<usize>> {
     if !text.contains(['=', '@']) {
         return Vec::new();
     }
-    let secrets = CREDENTIALS
-        .captures_iter(text)
-        .filter_map(|found| found.name("password").or(found.name("value")));
+    let secrets = CREDENTIALS.captures_iter(text).filter_map(|found| found.name("password").or(found.name("value")));
     secrets.map(|secret| secret.range()).collect()
 }

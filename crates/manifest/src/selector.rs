@@ -46,10 +46,7 @@ impl Selector {
     /// Whether an object matches; `label` gives the value of each of its labels.
     pub fn matches<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         self.match_labels.iter().all(|(key, value)| label(key) == Some(value))
-            && self
-                .match_expressions
-                .iter()
-                .all(|requirement| requirement.holds(label(&requirement.key)))
+            && self.match_expressions.iter().all(|requirement| requirement.holds(label(&requirement.key)))
     }
 }
 
@@ -73,10 +70,7 @@ impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let labels = self.match_labels.iter().map(|(key, value)| format!("{key}={value}"));
         f.write_str(
-            &labels
-                .chain(self.match_expressions.iter().map(Requirement::to_string))
-                .collect::<Vec<_>>()
-                .join(","),
+            &labels.chain(self.match_expressions.iter().map(Requirement::to_string)).collect::<Vec<_>>().join(","),
         )
     }
 }

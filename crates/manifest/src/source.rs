@@ -45,8 +45,7 @@ impl Source {
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let source = Self::new(name, text);
-        let first_bad =
-            if malformed { source.text.find('\u{fffd}') } else { source.text.find('\0') };
+        let first_bad = if malformed { source.text.find('\u{fffd}') } else { source.text.find('\0') };
         match first_bad {
             None => Ok(source),
             Some(offset) => Err(Problem::new(ProblemKind::Syntax, "the text is not UTF-8")
@@ -73,8 +72,7 @@ impl Source {
 
     /// The bytes of a line, counted from 1, without its line ending. Empty past the last line.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let start_of =
-            |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
+        let start_of = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
         let start = start_of(line.saturating_sub(1));
         let content = self.text[start..start_of(line).max(start)].trim_end_matches(['\r', '\n']);
         start..start + content.len()

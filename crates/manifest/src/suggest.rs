@@ -6,9 +6,7 @@ pub fn closest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let tolerance = (lower.len() / 3).clamp(1, 3);
     candidates
         .into_iter()
-        .filter(|candidate| {
-            *candidate != wrong && candidate.len().abs_diff(lower.len()) <= tolerance
-        })
+        .filter(|candidate| *candidate != wrong && candidate.len().abs_diff(lower.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= tolerance)
         .min_by_key(|&(distance, _)| distance)

@@ -23,8 +23,7 @@ impl FromStr for KubernetesVersion {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut numbers =
-            text.trim().trim_start_matches('v').split(['.', '+', '-']).map(str::parse);
+        let mut numbers = text.trim().trim_start_matches('v').split(['.', '+', '-']).map(str::parse);
         match (numbers.next(), numbers.next()) {
             (Some(Ok(major)), Some(Ok(minor))) => Ok(Self { major, minor }),
             _ => Err(format!("`{text}` is not a Kubernetes version, such as 1.34")),

@@ -76,9 +76,8 @@ impl Archives<'_> {
     pub async fn parts(self, prefix: &str) -> Result<Vec<(String, Object)>, Error> {
         let query = self.owner.children().fields(format!("type={TYPE}")).metadata_only();
         let parts = self.cluster.list(Resource::SECRET, &query).await?.into_iter();
-        let named = parts.filter_map(|part| {
-            Some((part.annotation(NAME_ANNOTATION)?.strip_prefix(prefix)?.to_owned(), part))
-        });
+        let named =
+            parts.filter_map(|part| Some((part.annotation(NAME_ANNOTATION)?.strip_prefix(prefix)?.to_owned(), part)));
         Ok(named.collect())
     }
 

@@ -23,9 +23,7 @@ const STACK_GAUGES: [Reading; 4] = [
     ("stack_ready", "1 if the Stack is Ready", |status| {
         status.ready().is_some_and(|ready| ready.reason.is_ready()).into()
     }),
-    ("stack_halted", "1 if a failure has halted the rollout", |status| {
-        status.rollout.halt.is_some().into()
-    }),
+    ("stack_halted", "1 if a failure has halted the rollout", |status| status.rollout.halt.is_some().into()),
     ("stack_revision", "The newest revision", |status| status.rollout.revision),
     ("stack_wave", "The last wave that is open", |status| status.rollout.wave as u64),
 ];

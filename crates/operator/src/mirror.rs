@@ -121,13 +121,13 @@ where
             Ok(Event::InitDone) => return ready(Some(Change::All(std::mem::take(&mut listed)))),
             Ok(Event::Apply(it)) => return ready(Some(Change::One(key(&it), keep(it)))),
             Ok(Event::Delete(object)) => return ready(Some(Change::One(key(&object), None))),
-            Err(
-                watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error),
-            ) => match cluster.error(&error) {
-                error if error.is_not_found() => return ready(Some(Change::Unserved)),
-                error if error.is_transient() => {}
-                error => tracing::warn!(cluster = cluster.name(), %kind, %error, "cannot watch"),
-            },
+            Err(watcher::Error::InitialListFailed(error) | watcher::Error::WatchStartFailed(error)) => {
+                match cluster.error(&error) {
+                    error if error.is_not_found() => return ready(Some(Change::Unserved)),
+                    error if error.is_transient() => {}
+                    error => tracing::warn!(cluster = cluster.name(), %kind, %error, "cannot watch"),
+                }
+            }
             Err(_) => {}
         }
         ready(None)

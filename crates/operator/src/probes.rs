@@ -22,17 +22,15 @@ const AFTER_FAILURE: Duration = Duration::from_millis(100);
 
 /// On a node without IPv6, "every address" means every IPv4 address.
 pub async fn listen(address: SocketAddr) -> Result<TcpListener, Error> {
-    let ipv4 =
-        address.ip().is_unspecified().then(|| (Ipv4Addr::UNSPECIFIED, address.port()).into());
+    let ipv4 = address.ip().is_unspecified().then(|| (Ipv4Addr::UNSPECIFIED, address.port()).into());
     let choices = [address, ipv4.unwrap_or(address)];
     TcpListener::bind(choices.as_slice()).await.map_err(|error| Error::Listen(address, error))
 }
 
 /// It starts once the API server has answered, so a replica that serves is ready, leader or not.
 pub async fn serve(listener: TcpListener, metrics: Arc<Metrics>) {
-    let service = service_fn(move |request: Request<_>| {
-        ready(Ok::<_, Infallible>(answer(request.uri().path(), &metrics)))
-    });
+    let service =
+        service_fn(move |request: Request<_>| ready(Ok::<_, Infallible>(answer(request.uri().path(), &metrics))));
     let mut server = http1::Builder::new();
     server.timer(TokioTimer::new());
     loop {

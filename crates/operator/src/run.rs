@@ -79,12 +79,7 @@ pub async fn run(settings: Settings, cancel: CancellationToken) -> Result<(), Er
     Ok(())
 }
 
-async fn keep_stacks(
-    shared: Arc<Shared>,
-    cluster: &Cluster,
-    shard: Option<&str>,
-    cancel: &CancellationToken,
-) {
+async fn keep_stacks(shared: Arc<Shared>, cluster: &Cluster, shard: Option<&str>, cancel: &CancellationToken) {
     let selector = shard.map_or(format!("!{SHARD_LABEL}"), |name| format!("{SHARD_LABEL}={name}"));
     let mut changes = mirror::follow(cluster, STACK, &Query::default().labels(selector), request);
     let (mut stacks, mut tasks) = (Mirror::default(), JoinSet::new());

@@ -234,8 +234,7 @@ mod tests {
             let cluster = ClusterRef { name: format!("cluster-{index}"), kind: None };
             (cluster, Member { obstacle: obstacle.clone(), ..Member::default() })
         });
-        let (members, progress, policy) =
-            (&members.collect(), &Progress::default(), &Rollout::default());
+        let (members, progress, policy) = (&members.collect(), &Progress::default(), &Rollout::default());
         let facts = Facts { generation: 1, files: None, members, progress, policy, invalid: None };
         let status = Status::new(&facts, &Status::default(), Timestamp::UNIX_EPOCH);
         assert_eq!(status.states, [(State::Unreachable, 1000)].into());

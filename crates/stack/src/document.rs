@@ -46,11 +46,8 @@ impl Stack {
 
     pub fn new(document: Object) -> Result<Self, Problem> {
         if document.api_version() != API_VERSION {
-            let problem = Problem::invalid(format!(
-                "this Dunnage cannot read a Stack of {}",
-                document.api_version()
-            ))
-            .with_help(format!("write `apiVersion: {API_VERSION}`, or upgrade Dunnage"));
+            let problem = Problem::invalid(format!("this Dunnage cannot read a Stack of {}", document.api_version()))
+                .with_help(format!("write `apiVersion: {API_VERSION}`, or upgrade Dunnage"));
             return Err(problem.at(document.locate(document["apiVersion"].span)));
         }
         match document.duplicate_keys.first() {
@@ -72,9 +69,7 @@ impl Stack {
 
     /// The JSON Schema of a Stack file, for editors.
     pub fn json_schema() -> schemars::Schema {
-        schemars::generate::SchemaSettings::draft07()
-            .into_generator()
-            .into_root_schema_for::<Envelope>()
+        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Envelope>()
     }
 
     pub fn document(&self) -> &Object {
@@ -84,17 +79,14 @@ impl Stack {
     /// Fills the Stack's variables. `given` overrides the Stack's own values.
     pub fn resolve(&self, given: &Variables) -> Result<Resolved, Problems> {
         let mut document = self.document.clone();
-        let own =
-            document.get_mut("spec").and_then(|spec| spec.remove("variables")).unwrap_or_default();
+        let own = document.get_mut("spec").and_then(|spec| spec.remove("variables")).unwrap_or_default();
         let own: BTreeMap<String, String> = self.decode(&own)?;
         let mut variables = Variables { keep_structure: true, ..given.clone() };
         variables.values = own.clone().into_iter().chain(variables.values).collect();
 
         // What a cluster wrote into a saved Stack, such as the last applied text, is not ours to fill.
         document.remove("status");
-        document
-            .get_mut("metadata")
-            .map(|metadata| [metadata.remove("annotations"), metadata.remove("managedFields")]);
+        document.get_mut("metadata").map(|metadata| [metadata.remove("annotations"), metadata.remove("managedFields")]);
         Problems::unless_any(variables.fill_object(&mut document), ())?;
 
         let spec = StackSpec { variables: own, ..self.decode::<Envelope>(&document)?.spec };

@@ -30,24 +30,12 @@ impl Omissions {
             }
             let stack = job.stack;
             let mut add = |matcher, description, node| {
-                omissions.push(Omission {
-                    matcher,
-                    description,
-                    location: stack.locate(node),
-                    has_matched: false,
-                });
+                omissions.push(Omission { matcher, description, location: stack.locate(node), has_matched: false });
             };
             for (pattern, node) in omit.files.iter().zip(node["files"].items()) {
                 match GlobBuilder::new(&format!("**/{pattern}")).literal_separator(true).build() {
-                    Ok(glob) => add(
-                        Matcher::File(glob.compile_matcher()),
-                        format!("file like `{pattern}`"),
-                        node,
-                    ),
-                    Err(error) => job.report(
-                        Problem::invalid(format!("bad file pattern: {}", error.kind())),
-                        node,
-                    ),
+                    Ok(glob) => add(Matcher::File(glob.compile_matcher()), format!("file like `{pattern}`"), node),
+                    Err(error) => job.report(Problem::invalid(format!("bad file pattern: {}", error.kind())), node),
                 }
             }
             if let Some(target) = &omit.object {
@@ -64,9 +52,7 @@ impl Omissions {
     /// Whether the object, or the file that it came from, is left out.
     pub fn omits(&mut self, object: &Object) -> bool {
         let by_file = object.origin.as_ref().is_some_and(|origin| self.omits_file(origin.file()));
-        self.mark(
-            |matcher| matches!(matcher, Matcher::Object(target) if target.matches(&object.id())),
-        ) || by_file
+        self.mark(|matcher| matches!(matcher, Matcher::Object(target) if target.matches(&object.id()))) || by_file
     }
 
     fn mark(&mut self, matches: impl Fn(&Matcher) -> bool) -> bool {

@@ -7,29 +7,20 @@ use crate::RenderedAddon;
 use crate::render::Job;
 
 /// Keeps the Stack's order, except that an add-on follows those it depends on.
-pub(crate) fn by_dependencies(
-    job: &mut Job<'_>,
-    mut waiting: Vec<RenderedAddon>,
-) -> Vec<RenderedAddon> {
+pub(crate) fn by_dependencies(job: &mut Job<'_>, mut waiting: Vec<RenderedAddon>) -> Vec<RenderedAddon> {
     let names: Vec<String> = waiting.iter().map(|addon| addon.name.clone()).collect();
     report_bad_names(job, &names);
     for addon in &mut waiting {
         // An add-on that `when` leaves out holds nothing up.
-        addon.depends_on =
-            addon.depends_on.iter().filter(|name| names.contains(name)).unique().cloned().collect();
+        addon.depends_on = addon.depends_on.iter().filter(|name| names.contains(name)).unique().cloned().collect();
     }
     let mut ordered: Vec<RenderedAddon> = Vec::new();
     while !waiting.is_empty() {
         let is_placed = |name: &String| ordered.iter().any(|addon| addon.name == *name);
-        let Some(next) = waiting.iter().position(|addon| addon.depends_on.iter().all(is_placed))
-        else {
+        let Some(next) = waiting.iter().position(|addon| addon.depends_on.iter().all(is_placed)) else {
             let stuck = waiting.iter().map(|addon| &addon.name).join(", ");
-            let problem =
-                Problem::invalid(format!("`dependsOn` goes round in a circle, among: {stuck}"));
-            job.report(
-                problem.with_help("remove one of the dependencies"),
-                &job.stack.document()["spec"]["addons"],
-            );
+            let problem = Problem::invalid(format!("`dependsOn` goes round in a circle, among: {stuck}"));
+            job.report(problem.with_help("remove one of the dependencies"), &job.stack.document()["spec"]["addons"]);
             break;
         };
         ordered.push(waiting.remove(next));
@@ -42,10 +33,7 @@ fn report_bad_names(job: &mut Job<'_>, rendered: &[String]) {
     let stack = job.stack;
     for name in rendered.iter().duplicates() {
         let problem = Problem::invalid(format!("two add-ons named `{name}` apply to this cluster"));
-        job.report(
-            problem.with_help("rename one, or narrow its `when`"),
-            &stack.document()["spec"]["addons"],
-        );
+        job.report(problem.with_help("rename one, or narrow its `when`"), &stack.document()["spec"]["addons"]);
     }
     let known: Vec<&str> = stack
         .spec

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use dunnage_manifest::{
-    Input, Loaded, Object, Problem, Problems, Source, Variables, discover, read,
-};
+use dunnage_manifest::{Input, Loaded, Object, Problem, Problems, Source, Variables, discover, read};
 
 use crate::{Inputs, Stack};
 
@@ -23,11 +21,7 @@ pub struct Given {
 }
 
 /// Reads one Stack, or else manifests that make a stack of one add-on called `name`.
-pub fn read_paths(
-    paths: &[PathBuf],
-    name: Option<&str>,
-    variables: &Variables,
-) -> Result<Given, Problems> {
+pub fn read_paths(paths: &[PathBuf], name: Option<&str>, variables: &Variables) -> Result<Given, Problems> {
     let default = [PathBuf::from(DEFAULT_FILE)];
     if paths.is_empty() && !default[0].exists() {
         let problem = Problem::invalid(format!("there is no {DEFAULT_FILE} in this folder"));
@@ -56,23 +50,13 @@ pub fn read_paths(
 /// Loads an input. One that holds a Stack is read without values, since a Stack has some of its own.
 pub fn read_input(input: &Input, variables: &Variables) -> Loaded {
     let read_source = |source: std::sync::Arc<Source>| {
-        let unfilled =
-            source.text().contains("dunnage.dev").then(|| read(&source, &Variables::default()));
-        unfilled
-            .filter(|loaded| loaded.objects.iter().any(Stack::is_stack))
-            .unwrap_or_else(|| read(&source, variables))
+        let unfilled = source.text().contains("dunnage.dev").then(|| read(&source, &Variables::default()));
+        unfilled.filter(|loaded| loaded.objects.iter().any(Stack::is_stack)).unwrap_or_else(|| read(&source, variables))
     };
-    input.open().map_or_else(
-        || input.load(variables),
-        |source| source.map_or_else(Loaded::from, read_source),
-    )
+    input.open().map_or_else(|| input.load(variables), |source| source.map_or_else(Loaded::from, read_source))
 }
 
-fn written_stack(
-    mut objects: Vec<Object>,
-    name: Option<&str>,
-    folder: PathBuf,
-) -> Result<Given, Problem> {
+fn written_stack(mut objects: Vec<Object>, name: Option<&str>, folder: PathBuf) -> Result<Given, Problem> {
     objects.sort_by_key(Stack::is_stack);
     let mut document = objects.pop().ok_or_else(|| Problem::invalid("there is no Stack"))?;
     if let Some(other) = objects.first() {
@@ -83,31 +67,19 @@ fn written_stack(
     if let Some(name) = name {
         document.set(&["metadata", "name"], name);
     }
-    Ok(Given {
-        stack: Stack::new(document)?,
-        inputs: Inputs::in_folder(folder),
-        name_is_guessed: false,
-    })
+    Ok(Given { stack: Stack::new(document)?, inputs: Inputs::in_folder(folder), name_is_guessed: false })
 }
 
 fn implied_stack(loaded: Loaded, name: Option<&str>, first_path: &Path) -> Given {
-    let stack = Stack::implied(
-        &name.map_or_else(|| name_after(first_path), str::to_owned),
-        PLAIN_MANIFESTS,
-    );
-    let inputs =
-        Inputs { loaded: [(PLAIN_MANIFESTS.to_owned(), loaded)].into(), ..Inputs::default() };
+    let stack = Stack::implied(&name.map_or_else(|| name_after(first_path), str::to_owned), PLAIN_MANIFESTS);
+    let inputs = Inputs { loaded: [(PLAIN_MANIFESTS.to_owned(), loaded)].into(), ..Inputs::default() };
     Given { stack, inputs, name_is_guessed: name.is_none() }
 }
 
 fn name_after(path: &Path) -> String {
     let absolute = std::path::absolute(path).unwrap_or_default();
     let stem = absolute.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let words: Vec<&str> = stem
-        .split(|letter: char| !letter.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    Some(words.join("-"))
-        .filter(|name| crate::validate::is_name(name))
-        .unwrap_or_else(|| "manifests".to_owned())
+    let words: Vec<&str> =
+        stem.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    Some(words.join("-")).filter(|name| crate::validate::is_name(name)).unwrap_or_else(|| "manifests".to_owned())
 }

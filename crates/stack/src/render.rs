@@ -45,31 +45,19 @@ impl Resolved {
 
     /// Renders what it can, so that `check` can judge it beside the problems. Never install the result.
     pub fn render_partly(&self, context: Context<'_>) -> (Rendered, Vec<Problem>) {
-        let mut job = Job {
-            stack: self,
-            context,
-            notes: Vec::new(),
-            problems: Vec::new(),
-            images: BTreeMap::new(),
-        };
-        let (active, skipped): (Vec<_>, Vec<_>) =
-            self.addons().partition(|(addon, _)| job.holds(addon.when.as_ref()));
-        for (addon, _) in skipped
-            .iter()
-            .filter(|(addon, _)| active.iter().all(|(other, _)| other.name() != addon.name()))
+        let mut job = Job { stack: self, context, notes: Vec::new(), problems: Vec::new(), images: BTreeMap::new() };
+        let (active, skipped): (Vec<_>, Vec<_>) = self.addons().partition(|(addon, _)| job.holds(addon.when.as_ref()));
+        for (addon, _) in
+            skipped.iter().filter(|(addon, _)| active.iter().all(|(other, _)| other.name() != addon.name()))
         {
             job.notes.push(format!("{} is left out: its `when` does not hold", addon.name()));
         }
 
-        let drivers: Vec<_> =
-            active.iter().copied().filter(|(addon, _)| addon.driver.is_some()).collect();
+        let drivers: Vec<_> = active.iter().copied().filter(|(addon, _)| addon.driver.is_some()).collect();
         let (mut generated, pending) = generator::generate(&mut job, &drivers);
         let mut addons = Vec::new();
         for (addon, node) in active {
-            let made = generated
-                .iter()
-                .position(|made| made.name == addon.name())
-                .map(|at| generated.remove(at));
+            let made = generated.iter().position(|made| made.name == addon.name()).map(|at| generated.remove(at));
             addons.push(job.addon(addon, node, made));
         }
         // What is left was brought in by a driver, as the snapshot controller is.
@@ -78,10 +66,7 @@ impl Resolved {
 
         adapt::to_site(&mut job, &mut addons);
         let addons = order::by_dependencies(&mut job, addons);
-        (
-            Rendered { name: self.name().to_owned(), addons, images: job.images, notes: job.notes },
-            job.problems,
-        )
+        (Rendered { name: self.name().to_owned(), addons, images: job.images, notes: job.notes }, job.problems)
     }
 }
 
@@ -91,22 +76,19 @@ impl Job<'_> {
     }
 
     pub fn kubelet_dir(&self) -> &str {
-        let known =
-            self.stack.spec.kubelet_dir.as_ref().or(self.context.facts.kubelet_dir.as_ref());
+        let known = self.stack.spec.kubelet_dir.as_ref().or(self.context.facts.kubelet_dir.as_ref());
         known.map_or(self.platform().kubelet_dir(), |dir| dir.trim_end_matches('/'))
     }
 
     /// Dunnage's own image. The problem says how to give one.
     pub fn own_image(&self) -> Result<&str, Problem> {
         self.stack.spec.image.as_deref().or(self.context.image).filter(|image| !image.is_empty()).ok_or_else(|| {
-            Problem::invalid("this add-on runs Dunnage's own image, and none is known").with_help(
-                concat!(
+            Problem::invalid("this add-on runs Dunnage's own image, and none is known").with_help(concat!(
                 "take dunnage-image.tar from the release archive, or from `cargo xtask image`; load it with \
                  `k3s ctr images import`, `ctr -n k8s.io images import` or `kind load image-archive`; \
                  then set `spec.image` or DUNNAGE_IMAGE to localhost/dunnage:",
                 env!("CARGO_PKG_VERSION")
-            )
-            )
+            ))
         })
     }
 
@@ -118,9 +100,7 @@ impl Job<'_> {
     }
 
     pub fn holds(&self, when: Option<&When>) -> bool {
-        when.is_none_or(|when| {
-            when.holds(self.platform(), self.context.facts.version, &self.stack.variables.values)
-        })
+        when.is_none_or(|when| when.holds(self.platform(), self.context.facts.version, &self.stack.variables.values))
     }
 
     /// Reports a problem, at `node` of the Stack unless it has a place of its own.
@@ -128,20 +108,13 @@ impl Job<'_> {
         self.problems.push(problem.at(self.stack.locate(node)));
     }
 
-    fn addon(
-        &mut self,
-        addon: &Addon,
-        node: &Node,
-        generated: Option<RenderedAddon>,
-    ) -> RenderedAddon {
+    fn addon(&mut self, addon: &Addon, node: &Node, generated: Option<RenderedAddon>) -> RenderedAddon {
         let problems_before = self.problems.len();
         let is_generated = generated.is_some();
         let mut omissions = Omissions::new(self, addon, node);
         let mut rendered = match addon.source() {
             Some(AddonSource::Manifests(reference)) => self.manifests(addon, node, reference),
-            Some(AddonSource::Payload(reference)) => {
-                payload::render(self, addon, node, reference, &mut omissions)
-            }
+            Some(AddonSource::Payload(reference)) => payload::render(self, addon, node, reference, &mut omissions),
             _ => generated.unwrap_or_default(),
         };
         rendered.name = addon.name().to_owned();
@@ -152,9 +125,7 @@ impl Job<'_> {
             self.problems.extend(omissions.unmatched());
             adapt::patch::apply_all(self, addon, node, &mut rendered.objects);
         }
-        rendered.removals.extend(
-            addon.remove.iter().filter(|remove| self.holds(remove.when.as_ref())).map(removal),
-        );
+        rendered.removals.extend(addon.remove.iter().filter(|remove| self.holds(remove.when.as_ref())).map(removal));
         rendered
     }
 
@@ -162,31 +133,22 @@ impl Job<'_> {
         let mut loaded = self.context.inputs.manifests(reference, &self.stack.variables);
         if loaded.objects.is_empty() && loaded.problems.is_empty() {
             let problem = Problem::invalid(format!("there are no objects in {reference}"));
-            loaded
-                .problems
-                .push(problem.with_help("check the path, and the command that wrote the input"));
+            loaded.problems.push(problem.with_help("check the path, and the command that wrote the input"));
         }
         loaded.problems.into_iter().for_each(|problem| self.report(problem, &node["manifests"]));
         if let Some(namespace) = addon.namespace.as_deref().or(self.context.namespace) {
             self.default_namespace(&mut loaded.objects, namespace);
         }
         if self.stack.spec.kubelet_dir.is_some() {
-            loaded
-                .objects
-                .iter_mut()
-                .for_each(|object| adapt::kubelet::move_paths(object, self.kubelet_dir()));
+            loaded.objects.iter_mut().for_each(|object| adapt::kubelet::move_paths(object, self.kubelet_dir()));
         }
-        RenderedAddon {
-            objects: loaded.objects.into_iter().map(Into::into).collect(),
-            ..RenderedAddon::default()
-        }
+        RenderedAddon { objects: loaded.objects.into_iter().map(Into::into).collect(), ..RenderedAddon::default() }
     }
 
     fn default_namespace(&self, objects: &mut [Object], namespace: &str) {
         let scopes = self.context.facts.kinds.clone().with_crds(objects.iter());
         for object in objects.iter_mut().filter(|object| object.namespace().is_none()) {
-            if scopes.of(object.group(), object.kind()) == Some(dunnage_manifest::Scope::Namespaced)
-            {
+            if scopes.of(object.group(), object.kind()) == Some(dunnage_manifest::Scope::Namespaced) {
                 object.set_namespace(namespace);
             }
         }

@@ -10,8 +10,7 @@ use crate::spec::{Addon, AddonSource, Target};
 
 const DRIVER_KEYS: [&str; 5] = ["version", "settings", "classes", "namespace", "images"];
 const MANIFEST_KEYS: [&str; 1] = ["namespace"];
-const PAYLOAD_KEYS: [&str; 6] =
-    ["profile", "capabilities", "featureSet", "featureGates", "exclude", "images"];
+const PAYLOAD_KEYS: [&str; 6] = ["profile", "capabilities", "featureSet", "featureGates", "exclude", "images"];
 const METADATA_KEYS: [&str; 13] = [
     "name",
     "namespace",
@@ -37,11 +36,7 @@ pub(crate) fn problems(stack: &Resolved) -> Vec<Problem> {
         review.addon(addon, node);
         // Add-ons with conditions may share a name, as one per platform.
         if addon.when.is_none() && !names.insert(addon.name()) {
-            review.refuse(
-                node,
-                format!("two add-ons are named `{}`", addon.name()),
-                "give one a `name` of its own",
-            );
+            review.refuse(node, format!("two add-ons are named `{}`", addon.name()), "give one a `name` of its own");
         }
     }
     review.problems
@@ -49,12 +44,8 @@ pub(crate) fn problems(stack: &Resolved) -> Vec<Problem> {
 
 /// Whether `name` can be both a label's value and part of an object's name.
 pub(crate) fn is_name(name: &str) -> bool {
-    let is_inner =
-        |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
-    (1..=63).contains(&name.len())
-        && name.chars().all(is_inner)
-        && !name.starts_with('-')
-        && !name.ends_with('-')
+    let is_inner = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
+    (1..=63).contains(&name.len()) && name.chars().all(is_inner) && !name.starts_with('-') && !name.ends_with('-')
 }
 
 struct Review<'a> {
@@ -79,9 +70,7 @@ impl Review<'_> {
     fn metadata(&mut self) {
         let metadata = &self.stack.document()["metadata"];
         self.name("a stack", self.stack.name(), metadata);
-        for entry in
-            metadata.entries().iter().filter(|entry| !METADATA_KEYS.contains(&entry.key.as_str()))
-        {
+        for entry in metadata.entries().iter().filter(|entry| !METADATA_KEYS.contains(&entry.key.as_str())) {
             let help = suggestion(&entry.key, METADATA_KEYS[..4].iter().copied());
             self.refuse(&entry.value, format!("unknown key `{}`", entry.key), help);
         }
@@ -90,56 +79,24 @@ impl Review<'_> {
     /// The settings that describe the site, not any one add-on.
     fn site(&mut self) {
         let (spec, node) = (&self.stack.spec, &self.stack.document()["spec"]);
-        if spec
-            .kubelet_dir
-            .as_ref()
-            .is_some_and(|dir| !dir.starts_with('/') && !has_expression(dir))
-        {
-            self.refuse(
-                &node["kubeletDir"],
-                "`kubeletDir` is not an absolute path",
-                "begin it with `/`",
-            );
+        if spec.kubelet_dir.as_ref().is_some_and(|dir| !dir.starts_with('/') && !has_expression(dir)) {
+            self.refuse(&node["kubeletDir"], "`kubeletDir` is not an absolute path", "begin it with `/`");
         }
-        if spec
-            .registry_mirror
-            .as_ref()
-            .is_some_and(|mirror| mirror.is_empty() || mirror.contains("://"))
-        {
+        if spec.registry_mirror.as_ref().is_some_and(|mirror| mirror.is_empty() || mirror.contains("://")) {
             let help = "write a host and an optional path, such as `mirror.example.com/k8s`";
-            self.refuse(
-                &node["registryMirror"],
-                "`registryMirror` is not the start of an image's name",
-                help,
-            );
+            self.refuse(&node["registryMirror"], "`registryMirror` is not the start of an image's name", help);
         }
         for url in ["httpProxy", "httpsProxy"].map(|key| &node["proxy"][key]) {
             if url.text().contains('@') || !redact::ranges(url.text()).is_empty() {
                 let help = "put the URL in a Secret, as `HTTP_PROXY` or `HTTPS_PROXY`, and name it in `proxy.secret`";
-                self.refuse(
-                    url,
-                    "the proxy's URL holds credentials, which every reader of a pod would see",
-                    help,
-                );
+                self.refuse(url, "the proxy's URL holds credentials, which every reader of a pod would see", help);
             }
         }
-        if spec
-            .trusted_ca
-            .as_ref()
-            .is_some_and(|trust| trust.pem.is_some() == trust.config_map.is_some())
-        {
-            self.refuse(
-                &node["trustedCA"],
-                "`trustedCA` needs one source",
-                "give either `pem` or `configMap`",
-            );
+        if spec.trusted_ca.as_ref().is_some_and(|trust| trust.pem.is_some() == trust.config_map.is_some()) {
+            self.refuse(&node["trustedCA"], "`trustedCA` needs one source", "give either `pem` or `configMap`");
         }
         if node["trustedCA"]["pem"].text().contains("PRIVATE KEY") {
-            self.refuse(
-                &node["trustedCA"],
-                "`trustedCA.pem` holds a private key",
-                "keep only the certificates",
-            );
+            self.refuse(&node["trustedCA"], "`trustedCA.pem` holds a private key", "keep only the certificates");
         }
     }
 
@@ -162,25 +119,13 @@ impl Review<'_> {
         }
         for entry in node.entries() {
             let key = entry.key.as_str();
-            if (DRIVER_KEYS.contains(&key) || PAYLOAD_KEYS.contains(&key))
-                && !allowed.contains(&key)
-            {
-                self.refuse(
-                    &entry.value,
-                    format!("`{key}` does not apply to {what}"),
-                    "remove it, or use `patches`",
-                );
+            if (DRIVER_KEYS.contains(&key) || PAYLOAD_KEYS.contains(&key)) && !allowed.contains(&key) {
+                self.refuse(&entry.value, format!("`{key}` does not apply to {what}"), "remove it, or use `patches`");
             }
         }
         for (omit, node) in addon.omit.iter().zip(node["omit"].items()) {
-            if omit.files.is_empty()
-                && omit.object.as_ref().is_none_or(|object| *object == Target::default())
-            {
-                self.refuse(
-                    node,
-                    "this `omit` names nothing",
-                    "give `files`, or an `object` with a `kind` or `name`",
-                );
+            if omit.files.is_empty() && omit.object.as_ref().is_none_or(|object| *object == Target::default()) {
+                self.refuse(node, "this `omit` names nothing", "give `files`, or an `object` with a `kind` or `name`");
             }
         }
     }

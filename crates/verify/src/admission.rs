@@ -34,8 +34,7 @@ impl Admission {
             None => return Err(Error::NoNamespace(settings.namespace.clone())),
         };
         let metadata = json!({ "name": run, "namespace": settings.namespace });
-        let pod =
-            Probe::new(Action::Look, Source::Claim(run)).pod(metadata, run, settings, admission);
+        let pod = Probe::new(Action::Look, Source::Claim(run)).pod(metadata, run, settings, admission);
         let start = Instant::now();
         loop {
             match cluster.create(Resource::POD, &pod, Mode::DryRun).await {

@@ -14,8 +14,7 @@ use crate::subject::Subject;
 use crate::trial::{Stop, Trial};
 
 /// How a provisioner says that it does not offer something, as opposed to failing at it.
-const REFUSALS: [&str; 6] =
-    ["InvalidArgument", "Unimplemented", "support", "Support", "access mode", "AccessMode"];
+const REFUSALS: [&str; 6] = ["InvalidArgument", "Unimplemented", "support", "Support", "access mode", "AccessMode"];
 
 /// The volume to ask for.
 #[derive(Clone)]
@@ -34,15 +33,7 @@ pub struct Order<'a> {
 impl<'a> Order<'a> {
     pub fn plain(subject: &'a Subject) -> Self {
         let (access, mode) = (AccessMode::ReadWriteOnce, VolumeMode::Filesystem);
-        Self {
-            subject,
-            size: subject.size,
-            access,
-            mode,
-            source: None,
-            near: None,
-            is_optional: false,
-        }
+        Self { subject, size: subject.size, access, mode, source: None, near: None, is_optional: false }
     }
 
     fn claim(&self, mut metadata: Value, node: Option<&str>) -> Object {
@@ -146,12 +137,7 @@ impl Trial<'_> {
     }
 
     /// Reads the data from a new pod, and fails unless it is what was `written`.
-    pub async fn read_back(
-        &self,
-        owned: &Owned,
-        written: &Reading,
-        node: Option<&str>,
-    ) -> Result<Reading, Stop> {
+    pub async fn read_back(&self, owned: &Owned, written: &Reading, node: Option<&str>) -> Result<Reading, Stop> {
         let read = self.probe(owned.probe(Action::Read).on(node)).await?;
         if read.foreign.is_some_and(|entries| entries > 0) {
             Content::Occupied.note(self.run.cluster(), &owned.claim).await?;
@@ -163,9 +149,7 @@ impl Trial<'_> {
     fn ensure_claimable(&self, order: &Order<'_>, claim: &Claim) -> Result<(), Stop> {
         let survey = &self.run.survey;
         if !order.subject.class.provisions() {
-            Err(Stop::skipped(
-                "the class has no provisioner, so a claim would take an existing volume",
-            ))
+            Err(Stop::skipped("the class has no provisioner, so a claim would take an existing volume"))
         } else if let Some(free) = survey.free_volumes.iter().find(|volume| volume.suits(claim)) {
             let name = &free.metadata.name;
             Err(Stop::skipped(format!("a claim would take the Available volume {name}")))
@@ -197,12 +181,7 @@ impl Trial<'_> {
         }
     }
 
-    async fn await_volume(
-        &self,
-        order: &Order<'_>,
-        claim: &Object,
-        pod: Option<&Object>,
-    ) -> Result<Volume, Stop> {
+    async fn await_volume(&self, order: &Order<'_>, claim: &Object, pod: Option<&Object>) -> Result<Volume, Stop> {
         let mut wait = self.wait("the claim to be bound", pod.unwrap_or(claim).id());
         loop {
             let live: Claim = decode(&*self.refresh(Resource::CLAIM, claim).await?);
@@ -225,16 +204,15 @@ impl Trial<'_> {
 
 fn keep_if(custody: &Custody, owned: &Owned) -> Result<(), Stop> {
     let name = &owned.volume.metadata.name;
-    custody.objection().map_or(Ok(()), |why| {
-        Err(Stop::skipped(format!("nothing is written to volume {name}, because {why}")))
-    })
+    custody
+        .objection()
+        .map_or(Ok(()), |why| Err(Stop::skipped(format!("nothing is written to volume {name}, because {why}"))))
 }
 
 pub fn ensure_same(written: &Reading, read: &Reading, owned: &Owned) -> Result<(), Stop> {
     if read.digest.is_some() && read.digest == written.digest {
         return Ok(());
     }
-    let detail =
-        format!("the data read on {} differs from what was written on {}", read.node, written.node);
+    let detail = format!("the data read on {} differs from what was written on {}", read.node, written.node);
     Err(Stop::failed(detail).about(owned.claim.id()))
 }

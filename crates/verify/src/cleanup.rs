@@ -62,16 +62,14 @@ impl Cleanup<'_> {
     async fn list(&self) -> Result<Vec<Object>, Stop> {
         let trial = self.trial.map(|trial| format!(",{TRIAL_LABEL}={trial}")).unwrap_or_default();
         let labels = format!("{RUN_LABEL}={}{trial}", self.owner);
-        let (cluster, query) =
-            (self.run.cluster(), Query::within(Some(self.namespace)).labels(labels));
+        let (cluster, query) = (self.run.cluster(), Query::within(Some(self.namespace)).labels(labels));
         let (pods, claims, snapshots) = futures::join!(
             cluster.list(Resource::POD, &query),
             cluster.list(Resource::CLAIM, &query),
             cluster.list(Resource::SNAPSHOT, &query),
         );
         // Whoever may not list snapshots has made none.
-        let snapshots =
-            snapshots.or_else(|it| if it.is_forbidden() { Ok(vec![]) } else { Err(it) });
+        let snapshots = snapshots.or_else(|it| if it.is_forbidden() { Ok(vec![]) } else { Err(it) });
         let all = pods?.into_iter().chain(claims?).chain(snapshots?);
         // Labels get copied; a name that the run gave does not.
         Ok(all.filter(|object| self.serial_of(object).is_some()).collect())
@@ -100,8 +98,7 @@ impl Cleanup<'_> {
     async fn settled_volume_of(&self, claim: &Object) -> Result<Option<Object>, Stop> {
         let mut wait = Wait::new("a provisioner that is still at work", claim.id(), HURRIED);
         loop {
-            let is_busy =
-                claim["spec"]["volumeName"].is_null() && self.is_provisioning(claim).await?;
+            let is_busy = claim["spec"]["volumeName"].is_null() && self.is_provisioning(claim).await?;
             let may_begin = self.run.verifier.cancel.is_cancelled() && wait.elapsed() < NOTICING;
             let volume = self.volume_of(claim).await?;
             if volume.is_some() || !(is_busy || may_begin) {
@@ -113,10 +110,8 @@ impl Cleanup<'_> {
 
     async fn is_provisioning(&self, claim: &Object) -> Result<bool, Stop> {
         let events = events(self.run.cluster(), claim).await?;
-        let last =
-            |reason| events.iter().filter(|it| it.reason == reason).max_by_key(|it| it.last_seen());
-        let has_given_up =
-            last("ProvisioningFailed").is_some_and(|it| !it.message.has_any(&UNFINISHED));
+        let last = |reason| events.iter().filter(|it| it.reason == reason).max_by_key(|it| it.last_seen());
+        let has_given_up = last("ProvisioningFailed").is_some_and(|it| !it.message.has_any(&UNFINISHED));
         Ok(last("Provisioning").is_some() && !has_given_up)
     }
 
@@ -138,11 +133,7 @@ impl Cleanup<'_> {
     async fn release(&self, claim: &Object, object: &Object) -> Result<Option<String>, Stop> {
         let volume: Volume = decode(object);
         let custody = self.settle_policy(claim, object, &volume).await.inspect_err(|stop| {
-            let reason = format!(
-                "its volume {} could not be made safe to release: {}",
-                object.name(),
-                stop.detail()
-            );
+            let reason = format!("its volume {} could not be made safe to release: {}", object.name(), stop.detail());
             self.leave(claim.id(), place(&volume), &reason);
         })?;
         self.delete(Resource::CLAIM, claim).await?;
@@ -150,8 +141,7 @@ impl Cleanup<'_> {
             self.await_gone(Resource::VOLUME, object, "the volume to be deleted").await?;
             return Ok(Some(volume.metadata.name));
         };
-        if custody == Custody::Foreign && volume.metadata.annotations.bound_by_controller.is_some()
-        {
+        if custody == Custody::Foreign && volume.metadata.annotations.bound_by_controller.is_some() {
             self.give_back(claim, object, volume.policy()).await?;
         } else {
             self.leave(volume.id(), place(&volume), &format!("kept, because {objection}"));
@@ -160,16 +150,10 @@ impl Cleanup<'_> {
         Err(Stop::skipped(format!("volume {} is kept, because {objection}", object.name())))
     }
 
-    async fn settle_policy(
-        &self,
-        claim: &Object,
-        object: &Object,
-        volume: &Volume,
-    ) -> Result<Custody, Stop> {
+    async fn settle_policy(&self, claim: &Object, object: &Object, volume: &Volume) -> Result<Custody, Stop> {
         let cluster = self.run.cluster();
         let custody = Custody::of(cluster, claim, volume).await?;
-        let policy =
-            if custody == Custody::Own { ReclaimPolicy::Delete } else { ReclaimPolicy::Retain };
+        let policy = if custody == Custody::Own { ReclaimPolicy::Delete } else { ReclaimPolicy::Retain };
         if object["spec"]["persistentVolumeReclaimPolicy"].decode().ok() != Some(policy) {
             let patch = json!({ "spec": { "persistentVolumeReclaimPolicy": policy } });
             cluster.merge(Resource::VOLUME, object, patch).await?;
@@ -178,12 +162,7 @@ impl Cleanup<'_> {
     }
 
     /// Makes a volume that became Available during the run, and was bound by chance, Available again.
-    async fn give_back(
-        &self,
-        claim: &Object,
-        volume: &Object,
-        policy: ReclaimPolicy,
-    ) -> Result<(), Stop> {
+    async fn give_back(&self, claim: &Object, volume: &Object, policy: ReclaimPolicy) -> Result<(), Stop> {
         let restore = async {
             self.await_gone(Resource::CLAIM, claim, "the claim to be deleted").await?;
             let patch = json!({
@@ -206,8 +185,7 @@ impl Cleanup<'_> {
             let patch = json!({ "spec": { "deletionPolicy": ReclaimPolicy::Delete } });
             Ok(cluster.merge(Resource::SNAPSHOT_CONTENT, &content, patch).await?)
         };
-        let content =
-            content.await.inspect_err(|it: &Stop| self.leave(snapshot.id(), None, it.detail()))?;
+        let content = content.await.inspect_err(|it: &Stop| self.leave(snapshot.id(), None, it.detail()))?;
         self.delete(Resource::SNAPSHOT, snapshot).await?;
         self.await_gone(Resource::SNAPSHOT, snapshot, "the snapshot to be deleted").await?;
         let Some(content) = content else { return Ok(()) };
@@ -216,17 +194,10 @@ impl Cleanup<'_> {
 
     async fn delete(&self, resource: &Resource, object: &Object) -> Result<(), Stop> {
         let deletion = self.run.cluster().delete(resource, object, Propagation::Background).await;
-        deletion
-            .map_err(Stop::from)
-            .inspect_err(|stop| self.leave(object.id(), None, stop.detail()))
+        deletion.map_err(Stop::from).inspect_err(|stop| self.leave(object.id(), None, stop.detail()))
     }
 
-    async fn await_gone(
-        &self,
-        resource: &Resource,
-        object: &Object,
-        what: &'static str,
-    ) -> Result<(), Stop> {
+    async fn await_gone(&self, resource: &Resource, object: &Object, what: &'static str) -> Result<(), Stop> {
         let cluster = self.run.cluster();
         let mut wait = Wait::new(what, object.id(), self.limit);
         let gone = async {

@@ -54,8 +54,7 @@ impl Custody {
         if !matches!(custody, Self::Own | Self::Unseen) || is_dedicated(volume) {
             return Ok(custody);
         }
-        let is_twin =
-            |other: &Volume| other.metadata.uid != volume.metadata.uid && are_one(volume, other);
+        let is_twin = |other: &Volume| other.metadata.uid != volume.metadata.uid && are_one(volume, other);
         let twins = list(cluster, Resource::VOLUME, &Query::default(), is_twin).await?;
         Ok(twins.into_iter().next().map_or(custody, |twin| Self::SharedWith(twin.metadata.name)))
     }
@@ -101,9 +100,7 @@ fn is_dedicated(volume: &Volume) -> bool {
 fn are_one(volume: &Volume, other: &Volume) -> bool {
     let node = |it: &Volume| it.affinity().map(ToString::to_string);
     place(volume).is_some_and(|own| place(other) == Some(own))
-        && (volume.affinity().is_none()
-            || other.affinity().is_none()
-            || node(volume) == node(other))
+        && (volume.affinity().is_none() || other.affinity().is_none() || node(volume) == node(other))
 }
 
 /// The disk or folder behind a volume, in its driver's words.
@@ -130,8 +127,7 @@ mod tests {
 
     fn claim(mark: &str) -> Object {
         let annotations = json!({ CONTENT: mark });
-        let metadata =
-            json!({ "uid": "u1", "creationTimestamp": NOON, "annotations": annotations });
+        let metadata = json!({ "uid": "u1", "creationTimestamp": NOON, "annotations": annotations });
         Object::from_json(json!({ "metadata": metadata }))
     }
 
@@ -169,9 +165,7 @@ mod tests {
         let changes: [fn(&mut Value); 4] = [
             |it| it["metadata"]["creationTimestamp"] = "2027-01-01T11:59:59Z".into(),
             |it| it["metadata"]["annotations"] = json!({}),
-            |it| {
-                it["metadata"]["annotations"]["pv.kubernetes.io/bound-by-controller"] = "yes".into()
-            },
+            |it| it["metadata"]["annotations"]["pv.kubernetes.io/bound-by-controller"] = "yes".into(),
             |it| it["spec"]["claimRef"]["uid"] = "u2".into(),
         ];
         for change in changes {

@@ -118,8 +118,7 @@ impl<'a> Probe<'a> {
     }
 
     fn container(self, run: &str, image: &str) -> Value {
-        let mebibytes =
-            if let Action::Overfill { mebibytes } = self.action { mebibytes } else { 0 };
+        let mebibytes = if let Action::Overfill { mebibytes } = self.action { mebibytes } else { 0 };
         let mut mounts = vec![json!({ "name": "tmp", "mountPath": "/tmp" })];
         let mut devices = Vec::new();
         if self.is_block() {
@@ -156,8 +155,8 @@ impl<'a> Probe<'a> {
             Source::Claim(claim) => {
                 // The kubelet applies no fsGroup to a read-only volume. But some drivers will not
                 // format one, so a first look asks for that only where an fsGroup is forced on it.
-                let read_only = self.action == Action::WriteReadOnly
-                    || (self.action == Action::Look && who.adds_fs_group);
+                let read_only =
+                    self.action == Action::WriteReadOnly || (self.action == Action::Look && who.adds_fs_group);
                 let source = json!({ "claimName": claim, "readOnly": read_only });
                 json!({ "name": "volume", "persistentVolumeClaim": source })
             }
@@ -222,8 +221,7 @@ impl Trial<'_> {
             let seen: Pod = decode(&live);
             let mut waits = seen.containers().filter_map(|it| it.state.waiting.as_ref());
             let hopeless = waits.find(|waiting| HOPELESS.contains(&waiting.reason.as_str()));
-            let refused =
-                (seen.status.phase == PodPhase::Failed).then(|| live["status"]["message"].text());
+            let refused = (seen.status.phase == PodPhase::Failed).then(|| live["status"]["message"].text());
             if let Some(why) = hopeless.map(|waiting| &*waiting.message).or(refused) {
                 return Err(Stop::failed(format!("the pod cannot run: {why}")).about(pod.id()));
             }

@@ -77,8 +77,7 @@ impl Report {
     pub fn status_of(&self, class: &str) -> Status {
         let mut outcomes = self.outcomes.iter().filter(|outcome| outcome.class == class);
         let gave_data = |outcome: &Outcome| {
-            outcome.status == Status::Passed
-                && matches!(outcome.proof, Proof::Read | Proof::Upgrade | Proof::Secrets)
+            outcome.status == Status::Passed && matches!(outcome.proof, Proof::Read | Proof::Upgrade | Proof::Secrets)
         };
         if outcomes.clone().any(|outcome| outcome.status == Status::Failed) {
             Status::Failed

@@ -62,19 +62,13 @@ impl Survey {
             })?;
             Ok(Subject::new(class, &drivers, &snapshot_classes, verifier.settings.size))
         };
-        let subjects =
-            request.classes.iter().unique().map(subject).collect::<Result<_, Error>>()?;
+        let subjects = request.classes.iter().unique().map(subject).collect::<Result<_, Error>>()?;
         Ok(Self { subjects, nodes, free_volumes })
     }
 }
 
 impl Subject {
-    fn new(
-        object: &Object,
-        drivers: &[CsiDriver],
-        snapshot_classes: &[SnapshotClass],
-        size: Option<u64>,
-    ) -> Self {
+    fn new(object: &Object, drivers: &[CsiDriver], snapshot_classes: &[SnapshotClass], size: Option<u64>) -> Self {
         let class: Class = decode(object);
         let parameters: BTreeMap<String, String> = decode(&object["parameters"]);
         let driver = Driver::for_provisioner(&class.provisioner);

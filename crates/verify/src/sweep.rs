@@ -23,18 +23,12 @@ pub async fn sweep(run: &Run) {
 }
 
 /// The namespace and name of each.
-async fn other_runs(
-    run: &Run,
-    namespace: Option<&str>,
-) -> Result<BTreeSet<(String, String)>, Error> {
+async fn other_runs(run: &Run, namespace: Option<&str>) -> Result<BTreeSet<(String, String)>, Error> {
     let query = Query::within(namespace).labels(RUN_LABEL).metadata_only();
-    let (leases, claims) = futures::try_join!(
-        run.cluster().list(Resource::LEASE, &query),
-        run.cluster().list(Resource::CLAIM, &query),
-    )?;
+    let (leases, claims) =
+        futures::try_join!(run.cluster().list(Resource::LEASE, &query), run.cluster().list(Resource::CLAIM, &query),)?;
     let runs = leases.iter().chain(&claims).filter_map(|object| {
-        let name =
-            object.label(RUN_LABEL).filter(|it| it.starts_with(PREFIX) && *it != run.name)?;
+        let name = object.label(RUN_LABEL).filter(|it| it.starts_with(PREFIX) && *it != run.name)?;
         Some((object.namespace()?.to_owned(), name.to_owned()))
     });
     Ok(runs.collect())

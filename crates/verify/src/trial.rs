@@ -104,9 +104,7 @@ impl<'a> Trial<'a> {
         let (status, detail, diagnosis) = match result {
             Ok(detail) => (Status::Passed, detail, Vec::new()),
             Err(Stop::Skipped(reason)) => (Status::Skipped, reason, Vec::new()),
-            Err(Stop::Failed { detail, about }) => {
-                (Status::Failed, detail, self.diagnose(about).await)
-            }
+            Err(Stop::Failed { detail, about }) => (Status::Failed, detail, self.diagnose(about).await),
         };
         let (class, node) = (self.class.to_owned(), self.node.map(str::to_owned));
         let (proof, detail) = (self.proof, Message::from(detail).to_string());
@@ -152,10 +150,7 @@ impl<'a> Trial<'a> {
 
     pub async fn last_failure(&self, object: &Object) -> Option<Event> {
         let events = events(self.run.cluster(), object).await.ok()?;
-        events
-            .into_iter()
-            .filter(|event| event.reason.contains("Failed"))
-            .max_by_key(Event::last_seen)
+        events.into_iter().filter(|event| event.reason.contains("Failed")).max_by_key(Event::last_seen)
     }
 
     pub async fn refresh(&self, resource: &Resource, object: &Object) -> Result<Object, Stop> {

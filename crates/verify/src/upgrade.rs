@@ -26,10 +26,7 @@ struct Witness {
 }
 
 impl Verifier {
-    pub fn write_witnesses<'a>(
-        &'a self,
-        classes: &'a [String],
-    ) -> BoxFuture<'a, Result<Witnesses, Error>> {
+    pub fn write_witnesses<'a>(&'a self, classes: &'a [String]) -> BoxFuture<'a, Result<Witnesses, Error>> {
         Box::pin(async move {
             let survey = Survey::take(self, &Request::quick(classes.to_vec())).await?;
             let run = Box::new(Run::start(self, survey).await?);
@@ -73,9 +70,10 @@ async fn end(run: &Run, subject: &Subject, witness: &Witness, reads: bool) {
     let mut trial = trial(run, subject);
     trial.serial = witness.trial;
     let read = async {
-        let (owned, written) = witness.data.as_ref().map_err(|stop| {
-            Stop::skipped(format!("no volume was written before the upgrade: {}", stop.detail()))
-        })?;
+        let (owned, written) = witness
+            .data
+            .as_ref()
+            .map_err(|stop| Stop::skipped(format!("no volume was written before the upgrade: {}", stop.detail())))?;
         trial.read_back(owned, written, None).await?;
         Ok("data written before the upgrade came back after it".to_owned())
     };

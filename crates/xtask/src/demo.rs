@@ -31,8 +31,6 @@ pub fn run() -> Result<()> {
     eprintln!("Starting a one-node Kubernetes cluster");
     let status = Sandbox::new(shape, &binary).run(&["sh", "-ec", SCRIPT].map(Into::into))?;
     ensure!(status.success(), "the demo failed; target/sandbox-logs has the cluster's logs");
-    eprintln!(
-        "\nThe cluster is gone. `cargo xtask sandbox -- bash` opens a shell beside a new one."
-    );
+    eprintln!("\nThe cluster is gone. `cargo xtask sandbox -- bash` opens a shell beside a new one.");
     Ok(())
 }

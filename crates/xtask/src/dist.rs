@@ -15,8 +15,7 @@ use crate::workspace::{self, VERSION};
 use crate::{image, licences};
 
 /// Each shell, and the file name that it looks for.
-const COMPLETIONS: [(&str, &str); 3] =
-    [("bash", "dunnage.bash"), ("zsh", "_dunnage"), ("fish", "dunnage.fish")];
+const COMPLETIONS: [(&str, &str); 3] = [("bash", "dunnage.bash"), ("zsh", "_dunnage"), ("fish", "dunnage.fish")];
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -68,8 +68,7 @@ impl Context {
 /// Runs the jobs whose names start with `prefix`, all of them even if some fail.
 pub fn run_matching(task: Task, prefix: Option<&str>, context: &Context) -> Result<()> {
     let all: Vec<&Job> = task.jobs().collect();
-    let chosen: Vec<_> =
-        all.iter().filter(|job| job.name.starts_with(prefix.unwrap_or(""))).collect();
+    let chosen: Vec<_> = all.iter().filter(|job| job.name.starts_with(prefix.unwrap_or(""))).collect();
     let names: Vec<_> = all.iter().map(|job| job.name).collect();
     ensure!(!chosen.is_empty(), "nothing has that name; choose from {}", names.join(", "));
     let mut failed = Vec::new();
@@ -95,8 +94,7 @@ fn run_apart(task: Task, job: &Job, context: &Context) -> Result<bool> {
     command.extend(context.inputs.iter().map(OsString::from));
     let status = match job.sandbox {
         Some(shape) => {
-            Sandbox { images: context.images.clone(), ..Sandbox::new(shape, &context.binary) }
-                .run(&command)?
+            Sandbox { images: context.images.clone(), ..Sandbox::new(shape, &context.binary) }.run(&command)?
         }
         None => std::process::Command::new(&command[0]).args(&command[1..]).status()?,
     };

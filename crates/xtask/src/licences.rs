@@ -15,12 +15,8 @@ use crate::workspace::cargo;
 /// Permissive licences, which ask only that their notice goes with the binary.
 const ALLOWED: &str = "0BSD Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 CC0-1.0 \
                        CDLA-Permissive-2.0 ISC MIT MIT-0 Unicode-3.0 Zlib";
-const RELEASED_TARGETS: [&str; 4] = [
-    "x86_64-unknown-linux-gnu",
-    "aarch64-unknown-linux-gnu",
-    "x86_64-apple-darwin",
-    "aarch64-apple-darwin",
-];
+const RELEASED_TARGETS: [&str; 4] =
+    ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu", "x86_64-apple-darwin", "aarch64-apple-darwin"];
 
 #[derive(Deserialize)]
 struct Package {
@@ -46,16 +42,14 @@ pub fn notices() -> Result<String> {
             texts.entry(text).or_default().push(package.id());
         }
     }
-    let sections =
-        texts.iter().map(|(text, ids)| format!("\n\n===== {}\n\n{text}", ids.join(", ")));
+    let sections = texts.iter().map(|(text, ids)| format!("\n\n===== {}\n\n{text}", ids.join(", ")));
     Ok(list + &sections.collect::<String>())
 }
 
 fn audited() -> Result<Vec<Package>> {
     let packages = linked()?;
     let refused = packages.iter().filter(|package| !is_allowed(package.licence()));
-    let refused =
-        refused.map(|package| format!("{} ({})", package.id(), package.licence())).join(", ");
+    let refused = refused.map(|package| format!("{} ({})", package.id(), package.licence())).join(", ");
     ensure!(refused.is_empty(), "these crates' licences are not on the allowed list: {refused}");
     Ok(packages)
 }
@@ -69,8 +63,7 @@ fn linked() -> Result<Vec<Package>> {
         .args(RELEASED_TARGETS.map(|target| format!("--target={target}")))
         .read()?;
     let ids: BTreeSet<_> = tree.lines().map(|line| line.split(' ').take(2).join(" ")).collect();
-    let Metadata { mut packages } =
-        serde_json::from_str(&cargo("metadata --format-version 1").read()?)?;
+    let Metadata { mut packages } = serde_json::from_str(&cargo("metadata --format-version 1").read()?)?;
     packages.retain(|package| package.source.is_some() && ids.contains(&package.id()));
     ensure!(!packages.is_empty(), "cargo listed no dependencies");
     Ok(packages)
@@ -78,9 +71,7 @@ fn linked() -> Result<Vec<Package>> {
 
 fn is_allowed(licence: &str) -> bool {
     Expression::parse_mode(licence, ParseMode::LAX).is_ok_and(|expression| {
-        expression.evaluate(|term| {
-            term.license.id().is_some_and(|id| ALLOWED.split_whitespace().contains(&id.name))
-        })
+        expression.evaluate(|term| term.license.id().is_some_and(|id| ALLOWED.split_whitespace().contains(&id.name)))
     })
 }
 

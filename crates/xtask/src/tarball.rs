@@ -40,8 +40,7 @@ impl Tarball {
     }
 
     pub fn copy(&mut self, path: impl AsRef<Path>, mode: u32, from: &Path) -> Result<()> {
-        let content =
-            std::fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
+        let content = std::fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
         self.file(path, mode, &content)
     }
 

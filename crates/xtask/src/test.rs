@@ -41,15 +41,7 @@ struct Needs {
 impl Default for Needs {
     fn default() -> Self {
         let kubernetes = vec!["newest".to_owned()];
-        Self {
-            nodes: 1,
-            clusters: 1,
-            audit: false,
-            kubernetes,
-            tools: Vec::new(),
-            threads: 4,
-            minutes: 30,
-        }
+        Self { nodes: 1, clusters: 1, audit: false, kubernetes, tools: Vec::new(), threads: 4, minutes: 30 }
     }
 }
 
@@ -58,11 +50,7 @@ pub fn run(args: Args) -> Result<()> {
     Shape::nodes(0).check()?;
     let chosen = match args.suite {
         Some(suite) => {
-            ensure!(
-                all.contains(&suite),
-                "there is no suite {suite}; choose from {}",
-                all.join(", ")
-            );
+            ensure!(all.contains(&suite), "there is no suite {suite}; choose from {}", all.join(", "));
             vec![suite]
         }
         None => run_offline().map(|()| all)?,
@@ -75,11 +63,7 @@ pub fn run(args: Args) -> Result<()> {
             failed.push(suite);
         }
     }
-    ensure!(
-        failed.is_empty(),
-        "failed: {}; target/sandbox-logs has the last one's logs",
-        failed.join(", ")
-    );
+    ensure!(failed.is_empty(), "failed: {}; target/sandbox-logs has the last one's logs", failed.join(", "));
     Ok(())
 }
 
@@ -98,8 +82,7 @@ fn suites_dir() -> PathBuf {
 fn suites() -> Result<Vec<String>> {
     let folders = fs::read_dir(suites_dir())?.flatten();
     let folders = folders.filter(|folder| folder.path().join("main.rs").exists());
-    let mut names: Vec<_> =
-        folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> = folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
     names.sort();
     Ok(names)
 }
@@ -107,8 +90,7 @@ fn suites() -> Result<Vec<String>> {
 /// Says whether the suite passed.
 fn run_suite(suite: &str, binary: &Path, harness: &[OsString]) -> Result<bool> {
     let file = suites_dir().join(suite).join("sandbox.yaml");
-    let text =
-        fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
+    let text = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
     let needs: Needs = serde_saphyr::from_str(&text)?;
     let mut build = cargo("test --no-run --workspace --features dunnage-e2e/sandbox --test");
     let tests = workspace::executable(build.arg(suite))?;
@@ -123,9 +105,7 @@ fn run_suite(suite: &str, binary: &Path, harness: &[OsString]) -> Result<bool> {
     for kubernetes in needs.kubernetes {
         eprintln!("Suite {suite}, Kubernetes {kubernetes}");
         let (start, tools) = (Instant::now(), needs.tools.clone());
-        passed &= Sandbox { kubernetes, tools, limit, ..Sandbox::new(shape, binary) }
-            .run(&command)?
-            .success();
+        passed &= Sandbox { kubernetes, tools, limit, ..Sandbox::new(shape, binary) }.run(&command)?.success();
         eprintln!("Suite {suite} took {:.0?} with its sandbox\n", start.elapsed());
     }
     Ok(passed)

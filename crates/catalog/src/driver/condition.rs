@@ -26,9 +26,8 @@ impl FromStr for Condition {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let tests = text
-            .split(" and ")
-            .map(|test| Test::parse(test).ok_or_else(|| format!("`{test}` is no condition")));
+        let tests =
+            text.split(" and ").map(|test| Test::parse(test).ok_or_else(|| format!("`{test}` is no condition")));
         tests.collect::<Result<_, _>>().map(Self)
     }
 }
@@ -55,12 +54,8 @@ impl Test {
         let (name, check, negated) = match text.split_whitespace().collect::<Vec<_>>()[..] {
             [name] => (name, Check::IsSet, false),
             ["not", name] => (name, Check::IsSet, true),
-            [name, operator @ ("=" | "!="), value] => {
-                (name, Check::Equals(value.into()), operator == "!=")
-            }
-            [name, operator @ (">=" | "<"), version] => {
-                (name, Check::AtLeast(version.parse().ok()?), operator == "<")
-            }
+            [name, operator @ ("=" | "!="), value] => (name, Check::Equals(value.into()), operator == "!="),
+            [name, operator @ (">=" | "<"), version] => (name, Check::AtLeast(version.parse().ok()?), operator == "<"),
             _ => return None,
         };
         Some(Self { name: name.into(), check, negated })
@@ -71,9 +66,7 @@ impl Test {
         match &self.check {
             Check::IsSet => values.get(&self.name).as_bool() != Some(false),
             Check::Equals(wanted) => value == *wanted,
-            Check::AtLeast(wanted) => {
-                value.parse().is_ok_and(|version: Version| version >= *wanted)
-            }
+            Check::AtLeast(wanted) => value.parse().is_ok_and(|version: Version| version >= *wanted),
         }
     }
 }

@@ -58,10 +58,7 @@ impl Install {
     /// The sidecars of both pods, each once.
     pub fn all_sidecars(&self) -> Vec<&'static Program> {
         let both = self.pods().flat_map(|(component, pod)| self.sidecars(component, pod));
-        both.map(|program| (program.role, program))
-            .collect::<BTreeMap<_, _>>()
-            .into_values()
-            .collect()
+        both.map(|program| (program.role, program)).collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
     /// False for a driver of inline volumes only, and for what is no driver at all.
@@ -191,11 +188,7 @@ impl Pod {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "expected text, `{field: …}` or `{secret: …, key: …}`"
-)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected text, `{field: …}` or `{secret: …, key: …}`")]
 pub enum EnvValue {
     Text(String),
     Field { field: String },
@@ -257,10 +250,7 @@ impl TryFrom<WrittenMount> for Mount {
     type Error = &'static str;
 
     fn try_from(mount: WrittenMount) -> Result<Self, Self::Error> {
-        let at = mount
-            .at
-            .or(mount.host.clone())
-            .ok_or("a mount needs `at`, unless it is a host path")?;
+        let at = mount.at.or(mount.host.clone()).ok_or("a mount needs `at`, unless it is a host path")?;
         let kind = mount.host_kind.unwrap_or_else(|| "Directory".into());
         let sources = [
             mount.host.map(|path| MountSource::Host { path, kind }),
@@ -270,22 +260,11 @@ impl TryFrom<WrittenMount> for Mount {
             mount.scratch.map(MountSource::Scratch),
             mount.token.map(MountSource::Token),
         ];
-        let Ok([source]) = <[_; 1]>::try_from(sources.into_iter().flatten().collect::<Vec<_>>())
-        else {
-            return Err(
-                "a mount takes exactly one of host, secret, configMap, claim, scratch and token",
-            );
+        let Ok([source]) = <[_; 1]>::try_from(sources.into_iter().flatten().collect::<Vec<_>>()) else {
+            return Err("a mount takes exactly one of host, secret, configMap, claim, scratch and token");
         };
-        let is_fixed = matches!(
-            source,
-            MountSource::Secret(_) | MountSource::ConfigMap(_) | MountSource::Token(_)
-        );
-        Ok(Self {
-            source,
-            at,
-            read_only: mount.read_only || is_fixed,
-            bidirectional: mount.bidirectional,
-        })
+        let is_fixed = matches!(source, MountSource::Secret(_) | MountSource::ConfigMap(_) | MountSource::Token(_));
+        Ok(Self { source, at, read_only: mount.read_only || is_fixed, bidirectional: mount.bidirectional })
     }
 }
 

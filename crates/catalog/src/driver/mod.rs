@@ -20,8 +20,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 pub use install::{
-    Agent, Class, Companion, Component, Csi, EnvValue, Install, Mount, MountSource, Pod, Port,
-    Probe, Probes, SnapshotClass,
+    Agent, Class, Companion, Component, Csi, EnvValue, Install, Mount, MountSource, Pod, Port, Probe, Probes,
+    SnapshotClass,
 };
 pub use setting::{Kind, Setting};
 pub use values::{SOCKET, Surroundings, Values};
@@ -126,9 +126,8 @@ pub struct Volumes {
     pub clones: bool,
 }
 
-static BUILT_IN: LazyLock<Vec<(&str, OnceLock<Driver>)>> = LazyLock::new(|| {
-    data::names("drivers").into_iter().map(|name| (name, OnceLock::new())).collect()
-});
+static BUILT_IN: LazyLock<Vec<(&str, OnceLock<Driver>)>> =
+    LazyLock::new(|| data::names("drivers").into_iter().map(|name| (name, OnceLock::new())).collect());
 
 impl Driver {
     /// The names of the built-in drivers.
@@ -149,8 +148,7 @@ impl Driver {
     /// A built-in driver, or a problem that suggests one.
     pub fn find(name: &str) -> Result<&'static Driver, Problem> {
         Self::named(name).ok_or_else(|| {
-            Problem::invalid(format!("the catalog has no driver `{name}`"))
-                .with_help(suggestion(name, Self::names()))
+            Problem::invalid(format!("the catalog has no driver `{name}`")).with_help(suggestion(name, Self::names()))
         })
     }
 
@@ -162,8 +160,7 @@ impl Driver {
     /// Reads a description and checks all of it, the parts that today's settings leave out included.
     pub fn parse(source: &Arc<Source>) -> Result<Driver, Problems> {
         let (driver, root) = Self::decode_with_root(source)?;
-        let problems =
-            validate::errors(&driver, &root).into_iter().map(|error| error.into_problem(source));
+        let problems = validate::errors(&driver, &root).into_iter().map(|error| error.into_problem(source));
         Problems::unless_any(problems.collect(), driver)
     }
 
@@ -179,11 +176,7 @@ impl Driver {
     fn decode_with_root(source: &Arc<Source>) -> Result<(Driver, Node), Problems> {
         let (documents, problems) = dunnage_manifest::parse(source);
         let Ok([document]) = <[_; 1]>::try_from(Problems::unless_any(problems, documents)?) else {
-            return Err(Problem::invalid(format!(
-                "{} must hold exactly one driver",
-                source.name()
-            ))
-            .into());
+            return Err(Problem::invalid(format!("{} must hold exactly one driver", source.name())).into());
         };
         if let Some(duplicate) = document.duplicate_keys.first() {
             return Err(duplicate.to_problem().at(Location::new(source, duplicate.second)).into());
@@ -239,7 +232,6 @@ impl Driver {
 
 /// The CRDs of a built-in set, as `install.crds` names it.
 pub fn crds(set: &str) -> Vec<Object> {
-    let documents =
-        data::source(&format!("crds/{set}.yaml")).map(|source| data::documents(&source));
+    let documents = data::source(&format!("crds/{set}.yaml")).map(|source| data::documents(&source));
     documents.into_iter().flatten().map(|root| Object::from_json(root.to_json())).collect()
 }

@@ -29,17 +29,10 @@ impl Driver {
         given: &'a BTreeMap<String, String>,
         values: Option<&Values>,
     ) -> Vec<(Option<&'a str>, DecodeError)> {
-        let faults = given
-            .iter()
-            .filter_map(|(name, value)| Some((Some(name.as_str()), self.fault(name, value)?)));
-        let value_of = |name: &str| {
-            given.iter().find(|(key, _)| self.is_named(name, key)).map(|(_, value)| value)
-        };
+        let faults = given.iter().filter_map(|(name, value)| Some((Some(name.as_str()), self.fault(name, value)?)));
+        let value_of = |name: &str| given.iter().find(|(key, _)| self.is_named(name, key)).map(|(_, value)| value);
         let unmet = self.parameters.iter().flatten().filter_map(|(name, parameter)| {
-            let is_given = [name]
-                .into_iter()
-                .chain(&parameter.alternatives)
-                .any(|name| value_of(name).is_some());
+            let is_given = [name].into_iter().chain(&parameter.alternatives).any(|name| value_of(name).is_some());
             if parameter.required && !is_given {
                 let message = format!("a class of `{}` needs the parameter `{name}`", self.name);
                 return Some(error(message, Some(parameter.about.clone()), Span::NONE));
@@ -64,53 +57,37 @@ impl Driver {
             Some(prefix) => (prefix, given.get(..prefix.len()).unwrap_or(given)),
             None => (name, given),
         };
-        name == given
-            || self.ignores_case
-                && !name.starts_with(RESERVED_PREFIX)
-                && name.eq_ignore_ascii_case(given)
+        name == given || self.ignores_case && !name.starts_with(RESERVED_PREFIX) && name.eq_ignore_ascii_case(given)
     }
 
     fn fault(&self, name: &str, value: &str) -> Option<DecodeError> {
         let known = self.parameters.as_ref()?;
         if let Some((_, parameter)) = known.iter().find(|(known, _)| self.is_named(known, name)) {
-            let value = if parameter.kind == Kind::Bool && self.ignores_case {
-                &value.to_lowercase()
-            } else {
-                value
-            };
+            let value = if parameter.kind == Kind::Bool && self.ignores_case { &value.to_lowercase() } else { value };
             return parameter
                 .check(parameter.kind, name, value, self.ignores_case)
                 .err()
                 .filter(|_| !has_expression(value));
         }
-        let reserved =
-            if name.starts_with(RESERVED_PREFIX) { reserved_names() } else { Vec::new() };
+        let reserved = if name.starts_with(RESERVED_PREFIX) { reserved_names() } else { Vec::new() };
         let help = suggestion(name, known.keys().chain(&reserved).map(String::as_str));
         let message = format!("`{}` has no class parameter `{name}`", self.name);
-        (!reserved.iter().any(|reserved| reserved == name))
-            .then(|| error(message, Some(help), Span::NONE))
+        (!reserved.iter().any(|reserved| reserved == name)).then(|| error(message, Some(help), Span::NONE))
     }
 }
 
 fn reserved_names() -> Vec<String> {
-    let secrets = SECRET_USERS
-        .iter()
-        .flat_map(|user| ["name", "namespace"].map(|part| format!("{user}-secret-{part}")));
+    let secrets =
+        SECRET_USERS.iter().flat_map(|user| ["name", "namespace"].map(|part| format!("{user}-secret-{part}")));
     secrets.chain(["fstype".into()]).map(|name| format!("{RESERVED_PREFIX}{name}")).collect()
 }
 
-fn dangling(
-    name: &str,
-    parameter: &Setting,
-    given: Option<&String>,
-    values: &Values,
-) -> Option<DecodeError> {
+fn dangling(name: &str, parameter: &Setting, given: Option<&String>, values: &Values) -> Option<DecodeError> {
     let setting = parameter.key_of.as_deref()?;
     let key = given.map(String::as_str).or(parameter.default.as_ref()?.as_str())?;
     let keys = values.get(setting).entries().iter().map(|entry| entry.key.as_str());
     (values.get(setting).get(key).is_none() && !has_expression(key)).then(|| {
-        let message =
-            format!("the class's `{name}` is `{key}`, which the setting `{setting}` does not have");
+        let message = format!("the class's `{name}` is `{key}`, which the setting `{setting}` does not have");
         error(message, Some(suggestion(key, keys)), Span::NONE)
     })
 }

@@ -93,18 +93,12 @@ impl Kind {
             Self::Bool => matches!(text, "true" | "false"),
             Self::Int => text.parse::<i32>().is_ok_and(|number| number >= 0),
             Self::Path => {
-                text.starts_with('/')
-                    && !text.trim_matches('/').is_empty()
-                    && text.split('/').all(|part| part != "..")
+                text.starts_with('/') && !text.trim_matches('/').is_empty() && text.split('/').all(|part| part != "..")
             }
-            Self::Name => {
-                text.len() <= 253 && text.split('.').all(|label| Self::Label.accepts(label))
-            }
+            Self::Name => text.len() <= 253 && text.split('.').all(|label| Self::Label.accepts(label)),
             Self::Label => {
                 let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-                (1..=63).contains(&text.len())
-                    && text.chars().all(is_allowed)
-                    && text.trim_matches('-') == text
+                (1..=63).contains(&text.len()) && text.chars().all(is_allowed) && text.trim_matches('-') == text
             }
             Self::Quantity => quantity::bytes(text).is_some_and(|bytes| bytes > 0),
             Self::Duration => is_duration(text),
@@ -128,29 +122,15 @@ impl Setting {
         self.read_as(self.kind, self.of, name, value)
     }
 
-    fn read_as(
-        &self,
-        kind: Kind,
-        inner: Kind,
-        name: &str,
-        value: &Node,
-    ) -> Result<Node, DecodeError> {
+    fn read_as(&self, kind: Kind, inner: Kind, name: &str, value: &Node) -> Result<Node, DecodeError> {
         let item = |item: &Node| self.read_as(inner, Kind::Text, name, item);
         let entry = |entry: &Entry| match self.keys.accepts(&entry.key) {
             true => Ok(Entry { value: item(&entry.value)?, ..entry.clone() }),
-            false => Err(error(
-                format!("a key of `{name}` must be {}", self.keys.noun()),
-                None,
-                entry.key_span,
-            )),
+            false => Err(error(format!("a key of `{name}` must be {}", self.keys.noun()), None, entry.key_span)),
         };
         let read = match (kind, &value.value) {
-            (Kind::List, Value::List(items)) => {
-                Value::List(items.iter().map(item).collect::<Result<_, _>>()?)
-            }
-            (Kind::Map, Value::Map(entries)) => {
-                Value::Map(entries.iter().map(entry).collect::<Result<_, _>>()?)
-            }
+            (Kind::List, Value::List(items)) => Value::List(items.iter().map(item).collect::<Result<_, _>>()?),
+            (Kind::Map, Value::Map(entries)) => Value::Map(entries.iter().map(entry).collect::<Result<_, _>>()?),
             (Kind::Bool, Value::Bool(_)) => value.value.clone(),
             _ => self.read_scalar(kind, name, value)?,
         };
@@ -159,25 +139,15 @@ impl Setting {
 
     fn read_scalar(&self, kind: Kind, name: &str, value: &Node) -> Result<Value, DecodeError> {
         let Some(text) = value.as_written() else {
-            return Err(error(
-                format!("`{name}` takes {}, not {}", kind.noun(), value.type_name()),
-                None,
-                value.span,
-            ));
+            return Err(error(format!("`{name}` takes {}, not {}", kind.noun(), value.type_name()), None, value.span));
         };
-        let shapes_objects = matches!(kind, Kind::Bool | Kind::Int | Kind::List | Kind::Map)
-            || !self.choices.is_empty();
+        let shapes_objects =
+            matches!(kind, Kind::Bool | Kind::Int | Kind::List | Kind::Map) || !self.choices.is_empty();
         if !value.is_unfilled() {
-            self.check(kind, name, &text, false)
-                .map_err(|found| DecodeError { span: value.span, ..found })?;
+            self.check(kind, name, &text, false).map_err(|found| DecodeError { span: value.span, ..found })?;
         } else if shapes_objects {
-            let message =
-                format!("`{name}` decides what is generated, so it cannot stay a variable");
-            return Err(error(
-                message,
-                Some("give the variable a value with --var".into()),
-                value.span,
-            ));
+            let message = format!("`{name}` decides what is generated, so it cannot stay a variable");
+            return Err(error(message, Some("give the variable a value with --var".into()), value.span));
         }
         Ok(match (kind, text.parse()) {
             (Kind::Bool, _) => Value::Bool(text == "true"),
@@ -187,17 +157,10 @@ impl Setting {
     }
 
     /// Judges one scalar. The error has no span, and does not quote the value.
-    pub(super) fn check(
-        &self,
-        kind: Kind,
-        name: &str,
-        text: &str,
-        ignore_case: bool,
-    ) -> Result<(), DecodeError> {
+    pub(super) fn check(&self, kind: Kind, name: &str, text: &str, ignore_case: bool) -> Result<(), DecodeError> {
         let refuse = |message, help| Err(error(message, help, Span::NONE));
         let example = self.example.as_ref().map(|example| format!("for example `{example}`"));
-        let is_choice =
-            |choice: &String| choice == text || ignore_case && choice.eq_ignore_ascii_case(text);
+        let is_choice = |choice: &String| choice == text || ignore_case && choice.eq_ignore_ascii_case(text);
         if !kind.accepts(text) {
             return refuse(format!("`{name}` takes {}", kind.noun()), example);
         }
@@ -206,9 +169,7 @@ impl Setting {
             return refuse(format!("`{name}` does not take this value"), Some(help));
         }
         match self.regex() {
-            Some(Ok(regex)) if !regex.is_match(text) => {
-                refuse(format!("`{name}` has the wrong form"), example)
-            }
+            Some(Ok(regex)) if !regex.is_match(text) => refuse(format!("`{name}` has the wrong form"), example),
             _ => Ok(()),
         }
     }

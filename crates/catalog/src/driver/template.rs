@@ -39,8 +39,7 @@ pub(super) fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &s
     text.match_indices('<').filter_map(|(start, _)| {
         let rest = &text[start + 1..];
         let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '.')?];
-        let is_name = name.starts_with(|c: char| c.is_ascii_lowercase())
-            && rest[name.len()..].starts_with('>');
+        let is_name = name.starts_with(|c: char| c.is_ascii_lowercase()) && rest[name.len()..].starts_with('>');
         is_name.then(|| (start..start + name.len() + 2, name))
     })
 }
@@ -61,9 +60,7 @@ impl Resolver<'_> {
     fn one(self, node: &Node) -> Option<Node> {
         let value = match &node.value {
             Value::String(text) => return self.string(node, text),
-            Value::List(items) => {
-                Value::List(items.iter().flat_map(|item| self.item(item)).collect())
-            }
+            Value::List(items) => Value::List(items.iter().flat_map(|item| self.item(item)).collect()),
             Value::Map(_) if is_directive(node) => return self.directive(node),
             Value::Map(entries) => self.map(entries.iter()),
             _ => return Some(node.clone()),
@@ -84,9 +81,7 @@ impl Resolver<'_> {
     fn item(self, item: &Node) -> Vec<Node> {
         let resolved: Vec<Node> = match (self.mode, item["each"].as_str()) {
             (Mode::Values(values), Some(name)) => {
-                let round = |values: Values| {
-                    Resolver { mode: Mode::Values(&values), escape: self.escape }.one(item)
-                };
+                let round = |values: Values| Resolver { mode: Mode::Values(&values), escape: self.escape }.one(item);
                 values.each(name).filter_map(round).collect()
             }
             _ => self.one(item).into_iter().collect(),
@@ -100,9 +95,7 @@ impl Resolver<'_> {
 
     fn directive(self, node: &Node) -> Option<Node> {
         let holds = match (self.mode, node["when"].as_str()) {
-            (Mode::Values(values), Some(when)) => {
-                when.parse::<Condition>().is_ok_and(|when| when.holds(values))
-            }
+            (Mode::Values(values), Some(when)) => when.parse::<Condition>().is_ok_and(|when| when.holds(values)),
             (Mode::Values(_), None) => true,
             (Mode::Outline(branch), _) => branch == Branch::Then || node.get("else").is_none(),
         };
@@ -110,8 +103,7 @@ impl Resolver<'_> {
             (false, _) => self.one(node.get("else")?),
             (true, Some(then)) => self.one(then),
             (true, None) => {
-                let own =
-                    node.entries().iter().filter(|entry| !DIRECTIVES.contains(&entry.key.as_str()));
+                let own = node.entries().iter().filter(|entry| !DIRECTIVES.contains(&entry.key.as_str()));
                 Some(Node::new(self.map(own), node.span))
             }
         }

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use dunnage_manifest::{
-    DEFAULT_KUBELET_DIR, DecodeError, KubernetesVersion, Node, Platform, suggestion,
-};
+use dunnage_manifest::{DEFAULT_KUBELET_DIR, DecodeError, KubernetesVersion, Node, Platform, suggestion};
 
 use super::setting::{Kind, Part, Setting, error};
 use super::{Component, Driver, template};
@@ -52,20 +50,12 @@ impl<'a> Surroundings<'a> {
         values.set("provisioner", driver.provisioner.as_deref().unwrap_or_default());
         values.set("socket", SOCKET);
         values.set("kubeletDir", self.kubelet_dir.trim_end_matches('/'));
-        values.set(
-            "kubernetes",
-            self.kubernetes.map(|version| version.to_string()).unwrap_or_default(),
-        );
-        values.set(
-            "platform",
-            self.platform.map(|platform| platform.to_string()).unwrap_or_default(),
-        );
+        values.set("kubernetes", self.kubernetes.map(|version| version.to_string()).unwrap_or_default());
+        values.set("platform", self.platform.map(|platform| platform.to_string()).unwrap_or_default());
         values.set("openshift", self.platform.is_some_and(Platform::is_openshift));
         values.set("hosted", self.hosted);
         values.set("imagePullSecrets", serde_json::json!(self.image_pull_secrets));
-        self.images
-            .iter()
-            .for_each(|(name, image)| values.set(&format!("image.{name}"), image.as_str()));
+        self.images.iter().for_each(|(name, image)| values.set(&format!("image.{name}"), image.as_str()));
         values
     }
 }
@@ -88,10 +78,8 @@ impl Values {
         let value = self.get(name);
         let scalar = |node: &Node| node.as_written().unwrap_or_default().into_owned();
         let items = value.items().iter().map(scalar);
-        let entries =
-            value.entries().iter().map(|entry| format!("{}={}", entry.key, scalar(&entry.value)));
-        let parts: Vec<String> =
-            items.chain(entries).chain(value.as_written().map(Into::into)).collect();
+        let entries = value.entries().iter().map(|entry| format!("{}={}", entry.key, scalar(&entry.value)));
+        let parts: Vec<String> = items.chain(entries).chain(value.as_written().map(Into::into)).collect();
         Some(parts.join(",")).filter(|text| !text.is_empty())
     }
 
@@ -133,9 +121,7 @@ impl Driver {
                 Some(Part::Node) => has("node"),
                 Some(Part::HostNetwork) => self.first_port.is_some(),
                 Some(Part::Sidecars) => has_sidecars,
-                Some(Part::Logging) => {
-                    has_sidecars || self.text().is_some_and(|text| text.contains("<logLevel>"))
-                }
+                Some(Part::Logging) => has_sidecars || self.text().is_some_and(|text| text.contains("<logLevel>")),
             })
     }
 
@@ -146,11 +132,7 @@ impl Driver {
     }
 
     /// Checks an add-on's `settings` and adds the defaults. The errors' spans lie in `given`.
-    pub fn values(
-        &self,
-        given: &Node,
-        surroundings: &Surroundings,
-    ) -> Result<Values, Vec<DecodeError>> {
+    pub fn values(&self, given: &Node, surroundings: &Surroundings) -> Result<Values, Vec<DecodeError>> {
         let mut values = surroundings.values(self);
         let mut errors = Vec::new();
         for entry in given.entries().iter().filter(|entry| !entry.value.is_null()) {
@@ -162,28 +144,19 @@ impl Driver {
                 },
                 None => {
                     let help = suggestion(name, self.all_settings().map(|(known, _)| known));
-                    errors.push(error(
-                        format!("`{}` has no setting `{name}`", self.name),
-                        Some(help),
-                        entry.key_span,
-                    ));
+                    errors.push(error(format!("`{}` has no setting `{name}`", self.name), Some(help), entry.key_span));
                 }
             }
         }
         for component in Component::ALL {
             let setting = component.account_setting();
-            values.set(
-                setting,
-                values.text(setting).unwrap_or_else(|| self.usual_account(component)),
-            );
+            values.set(setting, values.text(setting).unwrap_or_else(|| self.usual_account(component)));
         }
         // A default may hang on what was given, but not on another default.
         let known = values.clone();
         for (name, setting) in self.all_settings().filter(|(name, _)| given.get(name).is_none()) {
             match &setting.default {
-                Some(default) => {
-                    values.set(name, template::resolve(&Node::from(default.clone()), &known))
-                }
+                Some(default) => values.set(name, template::resolve(&Node::from(default.clone()), &known)),
                 None if setting.required => {
                     let message = format!("`{}` needs the setting `{name}`", self.name);
                     errors.push(error(message, Some(setting.about.clone()), given.span));
@@ -199,11 +172,7 @@ impl Driver {
         let mut locations = BTreeMap::new();
         for (name, setting) in self.all_settings().filter(|(_, setting)| setting.locates_data) {
             let entries = values.get(name).entries();
-            locations.extend(
-                entries
-                    .iter()
-                    .map(|entry| (format!("{name}.{}", entry.key), entry.value.text().into())),
-            );
+            locations.extend(entries.iter().map(|entry| (format!("{name}.{}", entry.key), entry.value.text().into())));
             if setting.kind != Kind::Map {
                 locations.insert(name.to_owned(), values.text(name).unwrap_or_default());
             }

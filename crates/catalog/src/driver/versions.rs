@@ -30,9 +30,7 @@ pub struct Choice {
 impl Driver {
     /// The version that a new install gets.
     pub fn newest(&self) -> &str {
-        self.versions
-            .first()
-            .map_or(concat!("v", env!("CARGO_PKG_VERSION")), |offer| &offer.version)
+        self.versions.first().map_or(concat!("v", env!("CARGO_PKG_VERSION")), |offer| &offer.version)
     }
 
     /// Newest first.
@@ -46,9 +44,7 @@ impl Driver {
         let number: Option<Version> = wanted.parse().ok();
         let is_series = wanted.matches('.').count() == 1;
         let offered = self.versions.iter().find(|offer| match (offer.number(), number) {
-            (Some(offered), Some(number)) => {
-                number == if is_series { offered.series() } else { offered }
-            }
+            (Some(offered), Some(number)) => number == if is_series { offered.series() } else { offered },
             _ => offer.version == wanted,
         });
         if let Some(offer) = offered {
@@ -62,19 +58,11 @@ impl Driver {
 
     fn accept(&self, number: Version) -> Option<Choice> {
         let newest: Version = self.newest().parse().ok()?;
-        let oldest = self
-            .oldest
-            .or(self.versions.last().and_then(Offer::number))
-            .unwrap_or(Version::new(0, 0, 0));
-        let nearest = self
-            .versions
-            .iter()
-            .rfind(|offer| offer.number().map(Version::series) >= Some(number.series()));
+        let oldest = self.oldest.or(self.versions.last().and_then(Offer::number)).unwrap_or(Version::new(0, 0, 0));
+        let nearest = self.versions.iter().rfind(|offer| offer.number().map(Version::series) >= Some(number.series()));
         let sidecars = nearest.map(|offer| offer.sidecars.clone()).unwrap_or_default();
-        let choice = Choice {
-            offer: Offer { version: number.to_string(), sidecars },
-            is_offered: self.runs_own_image(),
-        };
+        let choice =
+            Choice { offer: Offer { version: number.to_string(), sidecars }, is_offered: self.runs_own_image() };
         (oldest.series()..=newest.series()).contains(&number.series()).then_some(choice)
     }
 }

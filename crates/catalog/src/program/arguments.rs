@@ -46,8 +46,7 @@ pub(super) fn parse<'a>(release: Release, words: &[&'a str]) -> CommandLine<'a> 
         let value = inline.or_else(|| {
             // A flag that the table lacks takes the next word unless that looks like a flag.
             let kind = release.table().flags.get(name).map(|flag| flag.kind);
-            let takes =
-                |next: &str| kind.map_or(!next.starts_with('-'), |kind| kind != FlagKind::Bool);
+            let takes = |next: &str| kind.map_or(!next.starts_with('-'), |kind| kind != FlagKind::Bool);
             words.next_if(|(_, next)| takes(next)).map(|(_, next)| next)
         });
         line.has_unknown_words |= name.contains('$');
@@ -109,9 +108,7 @@ pub fn is_duration(text: &str) -> bool {
     loop {
         let (number, tail) = rest.split_at(rest.find(|c| !is_numeric(c)).unwrap_or(rest.len()));
         let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
-        if number.parse::<f64>().is_err()
-            || !["ns", "us", "µs", "μs", "ms", "s", "m", "h"].contains(&unit)
-        {
+        if number.parse::<f64>().is_err() || !["ns", "us", "µs", "μs", "ms", "s", "m", "h"].contains(&unit) {
             return false;
         }
         if tail.is_empty() {

@@ -62,9 +62,7 @@ impl<'a> Invocation<'a> {
     /// A flag's value, given or by default. `None` if it is a variable, or this version lacks the flag.
     pub fn value(&self, flag: &str) -> Option<&'a str> {
         match self.argument(flag) {
-            Some(argument) => {
-                Some(argument.value.unwrap_or("true")).filter(|value| !value.contains('$'))
-            }
+            Some(argument) => Some(argument.value.unwrap_or("true")).filter(|value| !value.contains('$')),
             None if self.line.has_unknown_words => None,
             None => Some(self.release.flag(flag)?.default_at(self.release.version)),
         }
@@ -78,9 +76,7 @@ impl<'a> Invocation<'a> {
     /// Whether a feature is on, by its gate or by default. `None` if a variable hides the answer.
     pub fn gate(&self, name: &str) -> Option<bool> {
         let Some(gate) = self.release.table().gates.get(name) else { return Some(false) };
-        if let Some(flag) =
-            gate.former_flag.as_deref().filter(|flag| self.release.flag(flag).is_some())
-        {
+        if let Some(flag) = gate.former_flag.as_deref().filter(|flag| self.release.flag(flag).is_some()) {
             return self.enabled(flag);
         }
         let by_default = gate.enabled.is_some_and(|since| since <= self.release.version);
@@ -143,8 +139,7 @@ impl<'a> Invocation<'a> {
             FlagKind::Port => ("", self.value(name)?.parse().ok()?),
             _ => return None,
         };
-        let is_replaced =
-            flag.excludes.as_deref().is_some_and(|other| self.argument(other).is_some());
+        let is_replaced = flag.excludes.as_deref().is_some_and(|other| self.argument(other).is_some());
         let index = self.argument(name).map(|argument| argument.index);
         (port != 0 && !is_replaced).then_some(Listener { flag: name, index, host, port })
     }
@@ -158,11 +153,9 @@ impl<'a> Invocation<'a> {
     fn holds(&self, when: &When) -> Option<bool> {
         let versions = VersionRange { since: when.since, until: when.until };
         let flags = when.flags.iter().map(|(flag, value)| self.has_value(flag, value));
-        let unless =
-            when.unless.iter().map(|(flag, value)| self.has_value(flag, value).map(|has| !has));
+        let unless = when.unless.iter().map(|(flag, value)| self.has_value(flag, value).map(|has| !has));
         let gate = when.gate.iter().map(|gate| self.gate(gate));
-        let explicit =
-            when.explicit_gate.iter().map(|gate| Some(self.explicit_gate(gate) == Some(true)));
+        let explicit = when.explicit_gate.iter().map(|gate| Some(self.explicit_gate(gate) == Some(true)));
         let in_range = Some(versions.contains(self.release.version));
         all(flags.chain(unless).chain(gate).chain(explicit).chain([in_range]))
     }

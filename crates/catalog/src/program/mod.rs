@@ -82,8 +82,7 @@ static PROGRAMS: LazyLock<Vec<Program>> = LazyLock::new(|| {
 });
 
 /// What mirrors put before an image's name when they flatten its path.
-const MIRROR_PREFIXES: [&str; 4] =
-    ["mirrored-sig-storage-", "mirrored-longhornio-", "sig-storage-", "hardened-"];
+const MIRROR_PREFIXES: [&str; 4] = ["mirrored-sig-storage-", "mirrored-longhornio-", "sig-storage-", "hardened-"];
 
 /// Whether a flag ties a container to others, or to its pod's volumes, ports or probes.
 pub fn is_wiring(flag: &str) -> bool {
@@ -186,9 +185,7 @@ impl Release {
     /// The names of the feature gates that this version accepts.
     pub fn gate_names(self) -> impl Iterator<Item = &'static str> {
         let gates = self.table().gates.iter();
-        gates
-            .filter(move |(_, gate)| gate.versions().contains(self.version))
-            .map(|(name, _)| name.as_str())
+        gates.filter(move |(_, gate)| gate.versions().contains(self.version)).map(|(name, _)| name.as_str())
     }
 
     fn table(self) -> &'static Table {

@@ -69,9 +69,7 @@ impl<'a> Invocation<'a> {
             let at = |name, kind| Problem { index: Some(argument.index), name, kind };
             match self.flag_problem(argument) {
                 Some(kind) => problems.push(at(argument.name, kind)),
-                None => {
-                    problems.extend(self.gate_problems(argument).map(|(gate, kind)| at(gate, kind)))
-                }
+                None => problems.extend(self.gate_problems(argument).map(|(gate, kind)| at(gate, kind))),
             }
         }
         problems.extend(self.stray_word());
@@ -106,15 +104,10 @@ impl<'a> Invocation<'a> {
         (is_set && !self.value(other)?.is_empty()).then_some(ProblemKind::Excludes { other })
     }
 
-    fn gate_problems(
-        &self,
-        argument: &Argument<'a>,
-    ) -> impl Iterator<Item = (&'a str, ProblemKind)> {
-        let is_gates =
-            self.release.flag(argument.name).is_some_and(|flag| flag.kind == FlagKind::Gates);
+    fn gate_problems(&self, argument: &Argument<'a>) -> impl Iterator<Item = (&'a str, ProblemKind)> {
+        let is_gates = self.release.flag(argument.name).is_some_and(|flag| flag.kind == FlagKind::Gates);
         let list = argument.value.filter(|list| is_gates && !list.contains('$')).unwrap_or("");
-        arguments::gate_pairs(list)
-            .filter_map(|(name, on)| Some((name, self.gate_problem(name, on)?)))
+        arguments::gate_pairs(list).filter_map(|(name, on)| Some((name, self.gate_problem(name, on)?)))
     }
 
     fn gate_problem(&self, name: &str, on: Option<bool>) -> Option<ProblemKind> {
@@ -132,19 +125,14 @@ impl<'a> Invocation<'a> {
     }
 
     fn stray_word(&self) -> Option<Problem<'a>> {
-        let &index =
-            self.line.strays.first().filter(|_| self.release.table().syntax != Syntax::Open)?;
+        let &index = self.line.strays.first().filter(|_| self.release.table().syntax != Syntax::Open)?;
         let kind = ProblemKind::StrayWord { ignored_flags: self.line.flags.len() - self.line.read };
         Some(Problem { index: Some(index), name: self.words[index], kind })
     }
 
     fn missing_flags(&self) -> impl Iterator<Item = Problem<'a>> {
         let is_required = |name: &&str| self.release.flag(name).is_some_and(|flag| flag.required);
-        let missing = self
-            .release
-            .flag_names()
-            .filter(is_required)
-            .filter(|name| self.value(name) == Some(""));
+        let missing = self.release.flag_names().filter(is_required).filter(|name| self.value(name) == Some(""));
         missing.map(|name| Problem { index: None, name, kind: ProblemKind::MissingFlag })
     }
 }

@@ -33,9 +33,7 @@ impl Table {
         let mut table: Table = data::load(&format!("programs/{program}.yaml")).unwrap_or_default();
         for (set, VersionRange { since, until }) in std::mem::take(&mut table.flag_sets) {
             let flags = FLAG_SETS[&set].iter();
-            table.flags.extend(
-                flags.map(|(name, flag)| (name.clone(), Flag { since, until, ..flag.clone() })),
-            );
+            table.flags.extend(flags.map(|(name, flag)| (name.clone(), Flag { since, until, ..flag.clone() })));
         }
         table
     }
@@ -220,8 +218,7 @@ impl From<String> for Resource {
 
 impl fmt::Display for Resource {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (plural, subresource) =
-            self.name.split_at(self.name.find('/').unwrap_or(self.name.len()));
+        let (plural, subresource) = self.name.split_at(self.name.find('/').unwrap_or(self.name.len()));
         let dot = if self.group.is_empty() { "" } else { "." };
         write!(f, "{plural}{dot}{}{subresource}", self.group)
     }

@@ -37,10 +37,7 @@ fn every_table_loads_and_accepts_its_own_defaults() {
 fn images_are_recognised_through_mirrors_and_vendor_builds() {
     for (image, version) in [
         ("registry.k8s.io/sig-storage/csi-provisioner:v6.3.0", Some("v6.3.0")),
-        (
-            "public.ecr.aws/eks-distro/kubernetes-csi/external-provisioner:v2.1.1-eks-1-18-13",
-            Some("v2.1.1"),
-        ),
+        ("public.ecr.aws/eks-distro/kubernetes-csi/external-provisioner:v2.1.1-eks-1-18-13", Some("v2.1.1")),
         ("mirror.example:5000/csi-provisioner:5.1.0@sha256:abc", Some("v5.1.0")),
         ("rancher/mirrored-sig-storage-csi-provisioner:v4.0.1", Some("v4.0.1")),
         ("mirror.example:5000/csi-provisioner", None),
@@ -50,9 +47,7 @@ fn images_are_recognised_through_mirrors_and_vendor_builds() {
         assert_eq!(found.program.role, Role::Provisioner, "{image}");
         assert_eq!(found.version.map(|version| version.to_string()).as_deref(), version, "{image}");
     }
-    assert!(
-        identify("registry.k8s.io/sig-storage/nfs-subdir-external-provisioner:v4.0.2").is_none()
-    );
+    assert!(identify("registry.k8s.io/sig-storage/nfs-subdir-external-provisioner:v4.0.2").is_none());
     assert!(identify("example.com/driver:v1.6.0").is_none());
 }
 
@@ -69,15 +64,9 @@ fn versions_beyond_the_table_are_unknown() {
 fn flags_come_and_go_by_minor_version() {
     assert_eq!(problems("livenessprobe:v2.11.0", "--logtostderr"), []);
     let since = Version::new(2, 12, 0);
-    assert_eq!(
-        problems("livenessprobe:v2.12.0", "--logtostderr"),
-        [ProblemKind::FlagRemoved { since, instead: None }]
-    );
+    assert_eq!(problems("livenessprobe:v2.12.0", "--logtostderr"), [ProblemKind::FlagRemoved { since, instead: None }]);
     let since = Version::new(4, 10, 0);
-    assert_eq!(
-        problems("csi-attacher:v4.9.0", "--feature-gates=A=true"),
-        [ProblemKind::FlagNotYetAdded { since }]
-    );
+    assert_eq!(problems("csi-attacher:v4.9.0", "--feature-gates=A=true"), [ProblemKind::FlagNotYetAdded { since }]);
     let since = Version::new(6, 2, 0);
     assert_eq!(
         problems("csi-provisioner:v6.2.0", "--feature-gates=HonorPVReclaimPolicy=true"),
@@ -88,10 +77,7 @@ fn flags_come_and_go_by_minor_version() {
 #[test]
 fn command_lines_are_read_as_each_flag_library_reads_them() {
     assert_eq!(problems("csi-attacher:v4.12.0", "-timeout 1m30s -v=2 -leader-election"), []);
-    assert_eq!(
-        problems("csi-provisioner:v6.3.0", "-v5 -v=2 -timeout=1m"),
-        [ProblemKind::NeedsTwoDashes]
-    );
+    assert_eq!(problems("csi-provisioner:v6.3.0", "-v5 -v=2 -timeout=1m"), [ProblemKind::NeedsTwoDashes]);
     assert_eq!(
         problems("csi-attacher:v4.12.0", "--timeout=60"),
         [ProblemKind::InvalidValue { expected: FlagKind::Duration }]
@@ -106,8 +92,7 @@ fn command_lines_are_read_as_each_flag_library_reads_them() {
 
 #[test]
 fn permissions_follow_version_flags_gates_and_capabilities() {
-    let patch =
-        |image, arguments| needs(&run(image, arguments), None, "patch", "persistentvolumes");
+    let patch = |image, arguments| needs(&run(image, arguments), None, "patch", "persistentvolumes");
     assert_eq!(patch("csi-provisioner:v4.0.0", ""), None);
     assert_eq!(patch("csi-provisioner:v5.0.0", ""), Some(true));
     assert_eq!(patch("csi-provisioner:v5.0.0", "--feature-gates=HonorPVReclaimPolicy=false"), None);
@@ -120,23 +105,14 @@ fn permissions_follow_version_flags_gates_and_capabilities() {
 
     let provisioner = run("csi-provisioner:v6.3.0", "");
     let nodes = |has| needs(&provisioner, has, "list", "nodes");
-    assert_eq!(
-        [nodes(Some(true)), nodes(None), nodes(Some(false))],
-        [Some(true), Some(false), None]
-    );
-    assert!(
-        Program::named("aws-ebs-csi-driver").unwrap().capabilities.contains(&Capability::Topology)
-    );
+    assert_eq!([nodes(Some(true)), nodes(None), nodes(Some(false))], [Some(true), Some(false), None]);
+    assert!(Program::named("aws-ebs-csi-driver").unwrap().capabilities.contains(&Capability::Topology));
 }
 
 #[test]
 fn listeners_include_defaults_until_another_flag_replaces_them() {
     let ports = |arguments| -> Vec<_> {
-        run("livenessprobe:v2.19.0", arguments)
-            .listeners()
-            .iter()
-            .map(|at| (at.host, at.port))
-            .collect()
+        run("livenessprobe:v2.19.0", arguments).listeners().iter().map(|at| (at.host, at.port)).collect()
     };
     assert_eq!(ports(""), [("", 9808)]);
     assert_eq!(ports("--http-endpoint=localhost:29652"), [("localhost", 29652)]);
@@ -144,8 +120,7 @@ fn listeners_include_defaults_until_another_flag_replaces_them() {
 
 #[test]
 fn forcing_volume_attributes_classes_on_raises_the_minimum_kubernetes() {
-    let minimum =
-        |arguments| run("csi-resizer:v2.2.0", arguments).minimum_kubernetes().unwrap().short();
+    let minimum = |arguments| run("csi-resizer:v2.2.0", arguments).minimum_kubernetes().unwrap().short();
     assert_eq!(minimum(""), "1.16");
     assert_eq!(minimum("--feature-gates=VolumeAttributesClass=true"), "1.34");
 }
@@ -167,14 +142,9 @@ fn a_verb_that_upstream_grants_but_never_calls_is_not_required() {
     let patches_status = |image| {
         let needs = run(image, "").permissions(|_| None).into_iter().map(|need| need.permission);
         needs
-            .filter(|permission| {
-                permission.weight == Weight::Required
-                    && permission.resource.name.ends_with("/status")
-            })
+            .filter(|permission| permission.weight == Weight::Required && permission.resource.name.ends_with("/status"))
             .any(|permission| permission.verbs.iter().any(|verb| verb.as_str() == "patch"))
     };
-    assert!(
-        !patches_status("snapshot-controller:v8.6.0") && !patches_status("csi-snapshotter:v7.0.0")
-    );
+    assert!(!patches_status("snapshot-controller:v8.6.0") && !patches_status("csi-snapshotter:v7.0.0"));
     assert!(patches_status("csi-snapshotter:v8.0.0"));
 }

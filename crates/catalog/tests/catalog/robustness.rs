@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-const WORD: &str = r"(-{0,3}(v|feature-gates|http-endpoint|health-port|timeout|leader-election|é)?[=,:.$µ\[\]0-9a-z]{0,6}){1,2}";
+const WORD: &str =
+    r"(-{0,3}(v|feature-gates|http-endpoint|health-port|timeout|leader-election|é)?[=,:.$µ\[\]0-9a-z]{0,6}){1,2}";
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]

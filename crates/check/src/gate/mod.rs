@@ -7,8 +7,7 @@ mod stack;
 use std::path::{Path, PathBuf};
 
 use dunnage_manifest::{
-    ClusterFacts, Input, KubernetesVersion, Loaded, Object, Problem, Problems, Variables, discover,
-    discover_all,
+    ClusterFacts, Input, KubernetesVersion, Loaded, Object, Problem, Problems, Variables, discover, discover_all,
 };
 use dunnage_stack::spec::Allow;
 use dunnage_stack::{DEFAULT_FILE, Inputs, Resolved};
@@ -38,8 +37,7 @@ pub struct Gate<'a> {
 /// repository: each of those is a set, and so are the other files of each of its folders.
 pub fn check_paths(paths: &[PathBuf], gate: Gate<'_>) -> Report {
     let together = if gate.each { 1 } else { paths.len().max(1) };
-    let reports: Vec<Report> =
-        paths.par_chunks(together).map(|paths| gate.check_together(paths)).collect();
+    let reports: Vec<Report> = paths.par_chunks(together).map(|paths| gate.check_together(paths)).collect();
     reports.into_iter().collect()
 }
 
@@ -60,8 +58,7 @@ impl Gate<'_> {
             paths.par_iter().map(|path| (path, self.read(path, discover_all))).collect();
         let (mut report, mut plain) = (Report::default(), Vec::new());
         for (path, parts) in read {
-            let shows_repository =
-                |part: &Part| part.is_walked && part.stands_alone() || flux::is_in(part);
+            let shows_repository = |part: &Part| part.is_walked && part.stands_alone() || flux::is_in(part);
             if path.is_dir() && parts.iter().any(shows_repository) {
                 report.absorb(self.check_repository(path, parts));
             } else {
@@ -76,13 +73,8 @@ impl Gate<'_> {
         let own_stack = Some(path.join(DEFAULT_FILE)).filter(|file| file.is_file());
         match find(own_stack.as_deref().unwrap_or(path)) {
             Ok(inputs) => {
-                let is_walked = own_stack.is_none()
-                    && path.is_dir()
-                    && inputs != [Input::Kustomization(path.into())];
-                inputs
-                    .into_par_iter()
-                    .map(|input| Part::read(input, is_walked, self.variables))
-                    .collect()
+                let is_walked = own_stack.is_none() && path.is_dir() && inputs != [Input::Kustomization(path.into())];
+                inputs.into_par_iter().map(|input| Part::read(input, is_walked, self.variables)).collect()
             }
             Err(problem) => vec![Part::new(Input::File(path.into()), problem.into(), false)],
         }
@@ -90,13 +82,10 @@ impl Gate<'_> {
 
     fn check_repository(&self, root: &Path, parts: Vec<Part>) -> Report {
         let deliveries = flux::deliveries(root, &parts, self.variables);
-        let loose = parts
-            .into_iter()
-            .filter(|part| !deliveries.iter().any(|it| part.belongs_to(&it.real_path)));
+        let loose = parts.into_iter().filter(|part| !deliveries.iter().any(|it| part.belongs_to(&it.real_path)));
         let (alone, by_folder): (Vec<_>, Vec<_>) = loose.partition(Part::stands_alone);
         let by_folder = by_folder.into_iter().into_group_map_by(|part| part.folder().to_owned());
-        let sets: Vec<Vec<Part>> =
-            alone.into_iter().map(|part| vec![part]).chain(by_folder.into_values()).collect();
+        let sets: Vec<Vec<Part>> = alone.into_iter().map(|part| vec![part]).chain(by_folder.into_values()).collect();
 
         let delivered = deliveries.par_iter().map(|delivery| {
             let namespace = delivery.namespace.as_deref().or(self.namespace);
@@ -105,8 +94,7 @@ impl Gate<'_> {
             parts.iter_mut().for_each(|part| delivery.adjust(part));
             gate.check_parts(parts)
         });
-        let reports: Vec<Report> =
-            sets.into_par_iter().map(|parts| self.check_parts(parts)).chain(delivered).collect();
+        let reports: Vec<Report> = sets.into_par_iter().map(|parts| self.check_parts(parts)).chain(delivered).collect();
         reports.into_iter().collect()
     }
 

@@ -24,8 +24,7 @@ impl Part {
             return Self { unchecked: Some("Helm template"), ..part };
         }
         let loaded = read_input(&part.input, variables);
-        part.unchecked =
-            loaded.problems.iter().find_map(|problem| excuse(problem, &loaded, is_walked));
+        part.unchecked = loaded.problems.iter().find_map(|problem| excuse(problem, &loaded, is_walked));
         if part.unchecked.is_none() {
             part.loaded = loaded;
         }
@@ -47,8 +46,7 @@ impl Part {
 
     /// Whether it says by itself what a cluster gets.
     pub fn stands_alone(&self) -> bool {
-        matches!(self.input, Input::Kustomization(_))
-            || self.loaded.objects.iter().any(Stack::is_stack)
+        matches!(self.input, Input::Kustomization(_)) || self.loaded.objects.iter().any(Stack::is_stack)
     }
 
     /// Where its relative paths start.
@@ -76,16 +74,12 @@ fn excuse(problem: &Problem, loaded: &Loaded, is_walked: bool) -> Option<&'stati
     let (source, text) = (&location.source, location.source.text());
     // The parser may stumble on the line after an action.
     let line = location.position().line;
-    let nearby =
-        &text[source.line_range(line.saturating_sub(1)).start..source.line_range(line).end];
+    let nearby = &text[source.line_range(line.saturating_sub(1)).start..source.line_range(line).end];
     let is_template = nearby.contains("{{") || nearby.contains("{%");
-    let is_foreign =
-        || loaded.objects.is_empty() && !(text.contains("apiVersion") && text.contains("kind"));
+    let is_foreign = || loaded.objects.is_empty() && !(text.contains("apiVersion") && text.contains("kind"));
     match problem.kind {
         ProblemKind::Syntax if is_template => Some("template of another tool"),
-        ProblemKind::Syntax | ProblemKind::Variable if is_walked && is_foreign() => {
-            Some("other YAML")
-        }
+        ProblemKind::Syntax | ProblemKind::Variable if is_walked && is_foreign() => Some("other YAML"),
         _ => None,
     }
 }

@@ -13,8 +13,7 @@ use crate::{Context, Report};
 const ANY_IMAGE: &str = "dunnage";
 
 pub fn check(gate: &Gate<'_>, document: Object, part: &Part) -> Report {
-    render_and_check(gate, document, part)
-        .unwrap_or_else(|problems| input::report(&problems.0, gate.allow))
+    render_and_check(gate, document, part).unwrap_or_else(|problems| input::report(&problems.0, gate.allow))
 }
 
 fn render_and_check(gate: &Gate<'_>, document: Object, part: &Part) -> Result<Report, Problems> {
@@ -36,8 +35,7 @@ fn render_and_check(gate: &Gate<'_>, document: Object, part: &Part) -> Result<Re
     });
 
     let (offline, allow) = (ClusterFacts::default(), [gate.allow, &stack.spec.allow].concat());
-    let context =
-        Context { allow: &allow, variables: Some(&stack.variables), ..gate.context(&offline) };
+    let context = Context { allow: &allow, variables: Some(&stack.variables), ..gate.context(&offline) };
     report.absorb(input::report(&problems, &allow));
     for side in [Side::Guest, Side::Management] {
         report.absorb(crate::check(rendered.objects_on(side), context));
@@ -54,9 +52,7 @@ fn is_out_of_reach(addon: &Addon, is_walked: bool) -> bool {
             true
         }
         Some(AddonSource::Manifests(reference)) => is_walked && reference.contains("://"),
-        Some(AddonSource::Payload(reference)) => {
-            is_walked && payload::image_reference(reference).is_some()
-        }
+        Some(AddonSource::Payload(reference)) => is_walked && payload::image_reference(reference).is_some(),
         _ => false,
     }
 }

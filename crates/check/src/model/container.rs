@@ -75,8 +75,7 @@ impl<'a> Container<'a> {
     fn sidecar_by_name(&self) -> Option<&'static Program> {
         let (_, role) = SIDECAR_WORDS.iter().find(|(word, _)| self.name().contains(word))?;
         // Before Kubernetes 1.13, other programs were called registrars too.
-        let registers =
-            *role != Role::Registrar || self.flag("kubelet-registration-path").is_some();
+        let registers = *role != Role::Registrar || self.flag("kubelet-registration-path").is_some();
         if self.is_init || !self.calls_a_driver() || !registers {
             return None;
         }
@@ -86,8 +85,7 @@ impl<'a> Container<'a> {
     fn is_launcher(&self, command: &Node) -> bool {
         let name = command.text().rsplit(['/', '\\']).next().unwrap_or_default();
         let own_word = SIDECAR_WORDS.iter().find(|(_, role)| self.role() == Some(*role));
-        SHELLS.contains(&name.trim_end_matches(".exe"))
-            || own_word.is_some_and(|(word, _)| !name.contains(word))
+        SHELLS.contains(&name.trim_end_matches(".exe")) || own_word.is_some_and(|(word, _)| !name.contains(word))
     }
 
     pub fn name(&self) -> &'a str {
@@ -160,10 +158,7 @@ impl<'a> Container<'a> {
 
     /// An environment variable whose value is written in the pod.
     pub fn variable(&self, name: &str) -> Option<Setting<'_>> {
-        Some(Setting {
-            value: self.values.get(name)?,
-            node: &self.node["env"].named(name)?["value"],
-        })
+        Some(Setting { value: self.values.get(name)?, node: &self.node["env"].named(name)?["value"] })
     }
 
     /// Whether it has variables beyond those that it lists.
@@ -189,18 +184,12 @@ impl<'a> Container<'a> {
 
     /// Whether it talks to an API server of its own choosing, as a hosted controller does.
     pub fn has_own_kubeconfig(&self) -> bool {
-        ["kubeconfig", "master"]
-            .iter()
-            .filter_map(|flag| self.flag(flag))
-            .any(|it| !it.value.is_empty())
+        ["kubeconfig", "master"].iter().filter_map(|flag| self.flag(flag)).any(|it| !it.value.is_empty())
             || self.node["env"].named("KUBECONFIG").is_some()
     }
 }
 
-fn known_values<'a>(
-    container: &'a Node,
-    namespace: Option<&'a str>,
-) -> HashMap<&'a str, Cow<'a, str>> {
+fn known_values<'a>(container: &'a Node, namespace: Option<&'a str>) -> HashMap<&'a str, Cow<'a, str>> {
     let mut values = HashMap::new();
     for variable in container["env"].items() {
         let source = &variable["valueFrom"];

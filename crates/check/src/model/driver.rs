@@ -61,12 +61,8 @@ impl Drivers {
                 workload.driver = workload.driver.take().or_else(|| sole.map(guess));
             }
             match &workload.driver {
-                Some(driver) => {
-                    drivers.by_name.entry(driver.name.clone()).or_default().add(index, workload)
-                }
-                None => {
-                    drivers.unclaimed_roles.extend(workload.running().filter_map(Container::role))
-                }
+                Some(driver) => drivers.by_name.entry(driver.name.clone()).or_default().add(index, workload),
+                None => drivers.unclaimed_roles.extend(workload.running().filter_map(Container::role)),
             }
         }
         drivers
@@ -92,10 +88,8 @@ impl<'a> Set<'a> {
 
     /// Whether nothing in the set could be doing this job for the driver.
     pub fn lacks(&self, driver: &str, role: Role) -> bool {
-        let could_do_it =
-            |parts: &Parts| parts.has_stranger || parts.first_with.contains_key(&role);
-        !self.drivers.by_name.get(driver).is_some_and(could_do_it)
-            && !self.drivers.unclaimed_roles.contains(&role)
+        let could_do_it = |parts: &Parts| parts.has_stranger || parts.first_with.contains_key(&role);
+        !self.drivers.by_name.get(driver).is_some_and(could_do_it) && !self.drivers.unclaimed_roles.contains(&role)
     }
 
     /// The driver's own program, if the catalog knows it.
@@ -122,13 +116,10 @@ fn mentioned_name(workload: &Workload<'_>, declared: &HashSet<&str>) -> Option<D
     if !workload.has_sidecars() {
         return None;
     }
-    let mut flags = workload
-        .driver_candidates()
-        .flat_map(|it| NAME_FLAGS[..2].iter().map(|flag| it.flag(flag)));
+    let mut flags = workload.driver_candidates().flat_map(|it| NAME_FLAGS[..2].iter().map(|flag| it.flag(flag)));
     let given = flags.find_map(|flag| flag.filter(|flag| is_known(flag.value)));
     let registered = workload.running().find_map(|it| it.flag("kubelet-registration-path"));
-    let folder =
-        registered.and_then(|setting| Path::parse(setting.value)).map(|path| path.parent());
+    let folder = registered.and_then(|setting| Path::parse(setting.value)).map(|path| path.parent());
     let by_folder = folder.as_ref().map(Path::name).filter(|name| declared.contains(name));
     given.map(|setting| setting.value).or(by_folder).map(guess)
 }

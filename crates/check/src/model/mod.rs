@@ -52,8 +52,7 @@ struct Namesakes<'a> {
 
 impl<'a> Set<'a> {
     pub fn new(objects: Vec<&'a Object>, context: Context<'a>) -> Self {
-        let with_pods =
-            objects.iter().filter_map(|object| Workload::new(object, context.namespace));
+        let with_pods = objects.iter().filter_map(|object| Workload::new(object, context.namespace));
         let mut set = Self {
             context,
             workloads: with_pods.collect(),
@@ -75,8 +74,7 @@ impl<'a> Set<'a> {
     }
 
     fn insert(&mut self, object: &'a Object) {
-        let (kind, namespace) =
-            (Kind::of(object), self.namespace(object).filter(|it| is_known(it)));
+        let (kind, namespace) = (Kind::of(object), self.namespace(object).filter(|it| is_known(it)));
         self.objects.push(object);
         self.by_kind.entry(kind).or_default().push(object);
         let new = || Namesakes { first: object, by_namespace: HashMap::new() };
@@ -147,13 +145,9 @@ impl<'a> Set<'a> {
         let mentioned = self.mentioned.get_or_init(|| {
             let mut words = HashSet::new();
             for &object in &self.objects {
-                let is_maker = object.kind() == "Job"
-                    || Scopes::default().of(object.group(), object.kind()).is_none();
-                let part: &Node =
-                    if is_maker { object } else { &object["metadata"]["annotations"] };
-                part.walk(&mut |node| {
-                    words.extend(node.text().split(['=', ' ', '/']).take(MOST_CANDIDATES))
-                });
+                let is_maker = object.kind() == "Job" || Scopes::default().of(object.group(), object.kind()).is_none();
+                let part: &Node = if is_maker { object } else { &object["metadata"]["annotations"] };
+                part.walk(&mut |node| words.extend(node.text().split(['=', ' ', '/']).take(MOST_CANDIDATES)));
             }
             words
         });
@@ -198,10 +192,8 @@ pub fn carriers<'a>(set: &Set<'a>, resource_set: &'a Object) -> impl Iterator<It
 /// The keys of a ConfigMap or Secret. None if a variable hides some.
 pub fn data_keys(holder: &Object) -> Option<HashSet<&str>> {
     let fields = ["data", "stringData", "binaryData"].map(|field| &holder[field]);
-    let keys: HashSet<&str> =
-        fields.iter().flat_map(|it| it.entries()).map(|it| it.key.as_str()).collect();
-    (!fields.iter().any(|field| field.is_unfilled()) && keys.iter().all(|key| is_known(key)))
-        .then_some(keys)
+    let keys: HashSet<&str> = fields.iter().flat_map(|it| it.entries()).map(|it| it.key.as_str()).collect();
+    (!fields.iter().any(|field| field.is_unfilled()) && keys.iter().all(|key| is_known(key))).then_some(keys)
 }
 
 /// Whether a text is final: it holds no `${…}`, `$(…)` or `$NAME` that something will yet replace.

@@ -6,12 +6,8 @@ use super::Workload;
 
 /// Past this many terms or requirements, a placement is not worked out.
 const MOST_PARTS: usize = 32;
-const REQUIRED: [&str; 4] = [
-    "affinity",
-    "nodeAffinity",
-    "requiredDuringSchedulingIgnoredDuringExecution",
-    "nodeSelectorTerms",
-];
+const REQUIRED: [&str; 4] =
+    ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
 
 /// Alternatives, in each of which all requirements hold.
 pub struct Placement(Vec<Vec<Requirement>>);
@@ -56,9 +52,7 @@ impl Placement {
 
     /// Whether it takes any ordinary node.
     pub fn is_everywhere(&self) -> bool {
-        let is_usual = |requirement: &Requirement| {
-            requirement.key == "kubernetes.io/os" || requirement.holds(None)
-        };
+        let is_usual = |requirement: &Requirement| requirement.key == "kubernetes.io/os" || requirement.holds(None);
         self.0.iter().any(|all| all.iter().all(is_usual))
     }
 }

@@ -5,10 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use dunnage_manifest::{Existence, Node, Object, Selector};
 use itertools::Either;
 
-use super::{
-    ACCOUNT, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, Kind, ROLE, ROLE_BINDING, Set, is_known,
-    may_coincide,
-};
+use super::{ACCOUNT, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, Kind, ROLE, ROLE_BINDING, Set, is_known, may_coincide};
 use crate::Lookup;
 
 const ACCOUNT_GROUP: &str = "system:serviceaccounts";
@@ -61,10 +58,7 @@ struct ByNamespace<'a>(BTreeMap<Option<&'a str>, Vec<Binding<'a>>>);
 
 impl<'a> ByNamespace<'a> {
     /// The bindings that could be for an account in this namespace.
-    fn reaching<'s>(
-        &'s self,
-        namespace: Option<&'s str>,
-    ) -> impl Iterator<Item = Binding<'a>> + use<'s, 'a> {
+    fn reaching<'s>(&'s self, namespace: Option<&'s str>) -> impl Iterator<Item = Binding<'a>> + use<'s, 'a> {
         let all: &BTreeMap<Option<&'s str>, Vec<Binding<'a>>> = &self.0;
         let lists = match namespace.filter(|namespace| is_known(namespace)) {
             None => Either::Left(all.values()),
@@ -77,13 +71,10 @@ impl<'a> ByNamespace<'a> {
 impl<'a> Rbac<'a> {
     pub(super) fn new(set: &Set<'a>) -> Self {
         let binding = |object| Binding { object, namespace: set.namespace(object) };
-        let bindings: Vec<_> =
-            set.of(CLUSTER_ROLE_BINDING).chain(set.of(ROLE_BINDING)).map(binding).collect();
-        let is_replaced =
-            |live: &'a Object| set.find(Kind::of(live), live.namespace(), live.name()).is_some();
+        let bindings: Vec<_> = set.of(CLUSTER_ROLE_BINDING).chain(set.of(ROLE_BINDING)).map(binding).collect();
+        let is_replaced = |live: &'a Object| set.find(Kind::of(live), live.namespace(), live.name()).is_some();
         let live = set.context.facts.objects.values();
-        let live =
-            live.filter(|it| CLUSTER_ROLE_BINDING.describes(it) || ROLE_BINDING.describes(it));
+        let live = live.filter(|it| CLUSTER_ROLE_BINDING.describes(it) || ROLE_BINDING.describes(it));
         let live: Vec<_> = live.filter(|object| !is_replaced(object)).map(binding).collect();
         let mut rbac = Self {
             is_complete: live.iter().any(|binding| binding.is_cluster_wide()),
@@ -96,17 +87,13 @@ impl<'a> Rbac<'a> {
     }
 
     fn insert(&mut self, binding: Binding<'a>) {
-        let mut accounts: Vec<_> =
-            binding.accounts().map(|(subject, at)| (Some(subject["name"].text()), at)).collect();
+        let mut accounts: Vec<_> = binding.accounts().map(|(subject, at)| (Some(subject["name"].text()), at)).collect();
         for subject in binding.object["subjects"].items() {
             let name = subject["name"].text();
-            let user =
-                name.strip_prefix("system:serviceaccount:").and_then(|it| it.split_once(':'));
+            let user = name.strip_prefix("system:serviceaccount:").and_then(|it| it.split_once(':'));
             accounts.extend(match subject["kind"].text() {
                 "User" => user.map(|(namespace, name)| (Some(name), Some(namespace))),
-                "Group" if [ACCOUNT_GROUP, "system:authenticated"].contains(&name) => {
-                    Some((None, None))
-                }
+                "Group" if [ACCOUNT_GROUP, "system:authenticated"].contains(&name) => Some((None, None)),
                 "Group" => name.strip_prefix("system:serviceaccounts:").map(|it| (None, Some(it))),
                 _ => None,
             });
@@ -122,16 +109,8 @@ impl<'a> Rbac<'a> {
 
     /// A binding of the set that names this account in a namespace where the set has none, while no
     /// binding names it in its own.
-    pub fn misdirected(
-        &self,
-        set: &Set<'a>,
-        namespace: Option<&str>,
-        account: &str,
-    ) -> Option<Binding<'a>> {
-        let named = self
-            .named
-            .get(account)
-            .filter(|_| account != "default" && !self.binds(namespace, account))?;
+    pub fn misdirected(&self, set: &Set<'a>, namespace: Option<&str>, account: &str) -> Option<Binding<'a>> {
+        let named = self.named.get(account).filter(|_| account != "default" && !self.binds(namespace, account))?;
         let strays = named.0.iter().filter(|(at, _)| set.find(ACCOUNT, **at, account).is_none());
         strays.flat_map(|(_, bindings)| bindings).copied().find(|it| it.object.origin.is_some())
     }
@@ -199,24 +178,20 @@ impl<'a> Access<'a> {
         if role["rules"].items().is_empty() {
             self.unread_role = Some(role.name());
         }
-        let selectors: Vec<Selector> =
-            aggregation["clusterRoleSelectors"].decode().unwrap_or_default();
+        let selectors: Vec<Selector> = aggregation["clusterRoleSelectors"].decode().unwrap_or_default();
         let is_part = |part: &&Object| selectors.iter().any(|it| it.matches(|key| part.label(key)));
         self.grants.extend(set.of(CLUSTER_ROLE).filter(is_part).map(|part| (binding, part)));
     }
 
     pub fn allows(&self, request: Request<'_>) -> bool {
-        self.unread_role == Some("cluster-admin")
-            || self.roles_for(request).any(|role| grants(role, request))
+        self.unread_role == Some("cluster-admin") || self.roles_for(request).any(|role| grants(role, request))
     }
 
     /// The roles whose rules would count for a request.
     pub fn roles_for(&self, request: Request<'_>) -> impl Iterator<Item = &'a Object> {
         let reaches = move |binding: &Binding<'_>| {
             binding.is_cluster_wide()
-                || request
-                    .within
-                    .is_some_and(|namespace| may_coincide(namespace, binding.namespace))
+                || request.within.is_some_and(|namespace| may_coincide(namespace, binding.namespace))
         };
         self.grants.iter().filter(move |(binding, _)| reaches(binding)).map(|(_, role)| *role)
     }
@@ -226,8 +201,7 @@ impl<'a> Access<'a> {
         let mut seen = HashSet::new();
         let roles = self.roles_for(missing).filter(|role| !role.name().starts_with("system:"));
         roles.filter(|role| seen.insert(role.id())).max_by_key(|role| {
-            let same_reach =
-                all.iter().filter(|it| it.within.is_some() == missing.within.is_some());
+            let same_reach = all.iter().filter(|it| it.within.is_some() == missing.within.is_some());
             let granted = same_reach.filter(|request| grants(role, **request)).count();
             (granted, ROLE.describes(role))
         })
@@ -244,8 +218,7 @@ fn grants(role: &Object, request: Request<'_>) -> bool {
         lists(&rule["verbs"], request.verb)
             && lists(&rule["apiGroups"], request.group)
             && (lists(&rule["resources"], request.resource)
-                || subresource.is_some()
-                    && resources.any(|it| it.strip_prefix("*/") == subresource))
+                || subresource.is_some() && resources.any(|it| it.strip_prefix("*/") == subresource))
             && reaches_names(&rule["resourceNames"], request)
     })
 }

@@ -70,9 +70,9 @@ impl<'a> Workload<'a> {
 
     /// Whether its containers see the node's own files, as Windows host processes do.
     fn is_host_process(&self, container: &Container<'_>) -> bool {
-        [self.spec, container.node].iter().any(|holder| {
-            holder["securityContext"]["windowsOptions"]["hostProcess"].as_bool() == Some(true)
-        })
+        [self.spec, container.node]
+            .iter()
+            .any(|holder| holder["securityContext"]["windowsOptions"]["hostProcess"].as_bool() == Some(true))
     }
 
     /// The containers that run side by side.
@@ -104,17 +104,19 @@ impl<'a> Workload<'a> {
     /// Whether a variable or a missing volume hides where one of the container's mounts leads.
     pub fn has_vague_mounts(&self, container: &Container<'a>) -> bool {
         container.node["volumeMounts"].is_unfilled()
-            || container.mounts().iter().any(|mount| {
-                Path::parse(mount["mountPath"].text()).is_none() || self.root_of(mount).is_none()
-            })
+            || container
+                .mounts()
+                .iter()
+                .any(|mount| Path::parse(mount["mountPath"].text()).is_none() || self.root_of(mount).is_none())
     }
 
     /// Follows a container's path to its volume. None if that cannot be told.
     pub fn follow(&self, container: &Container<'a>, path: &str) -> Option<Mounted<'a>> {
         let path = Path::parse(path).filter(|_| !self.is_host_process(container))?;
-        let holders = container.mounts().iter().filter_map(|mount| {
-            Some((path.below(&Path::parse(mount["mountPath"].text())?)?, mount))
-        });
+        let holders = container
+            .mounts()
+            .iter()
+            .filter_map(|mount| Some((path.below(&Path::parse(mount["mountPath"].text())?)?, mount)));
         let Some((rest, mount)) = holders.min_by_key(|(rest, _)| rest.len()) else {
             let private = Mounted { storage: Storage::Private, through: None };
             return (!self.has_vague_mounts(container)).then_some(private);

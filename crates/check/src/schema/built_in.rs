@@ -59,15 +59,9 @@ pub fn kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
 impl Field {
     fn parse(text: &'static str) -> Option<Self> {
         let (name, rest) = text.split_once('=')?;
-        let (kind, since) =
-            rest.split_once('@').map_or((rest, None), |(kind, at)| (kind, at.parse().ok()));
+        let (kind, since) = rest.split_once('@').map_or((rest, None), |(kind, at)| (kind, at.parse().ok()));
         let required = name.strip_suffix('!');
-        Some(Self {
-            name: required.unwrap_or(name),
-            kind: Type::parse(kind),
-            is_required: required.is_some(),
-            since,
-        })
+        Some(Self { name: required.unwrap_or(name), kind: Type::parse(kind), is_required: required.is_some(), since })
     }
 }
 

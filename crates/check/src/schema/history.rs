@@ -18,8 +18,7 @@ const fn retired(
     (deprecated, removed): (u16, u16),
     instead: &'static str,
 ) -> Retirement {
-    let (deprecated, removed) =
-        (KubernetesVersion::v1(deprecated), Some(KubernetesVersion::v1(removed)));
+    let (deprecated, removed) = (KubernetesVersion::v1(deprecated), Some(KubernetesVersion::v1(removed)));
     Retirement { api_version, kinds, deprecated, removed, instead }
 }
 
@@ -41,12 +40,7 @@ const RETIREMENTS: &[Retirement] = &[
     retired("autoscaling/v2beta1", &[], (22, 25), "autoscaling/v2"),
     retired("autoscaling/v2beta2", &[], (23, 26), "autoscaling/v2"),
     retired("batch/v1beta1", &[], (21, 25), "batch/v1"),
-    retired(
-        "certificates.k8s.io/v1beta1",
-        &["CertificateSigningRequest"],
-        (19, 22),
-        "certificates.k8s.io/v1",
-    ),
+    retired("certificates.k8s.io/v1beta1", &["CertificateSigningRequest"], (19, 22), "certificates.k8s.io/v1"),
     retired("coordination.k8s.io/v1beta1", &["Lease"], (19, 22), "coordination.k8s.io/v1"),
     retired("discovery.k8s.io/v1beta1", &[], (21, 25), "discovery.k8s.io/v1"),
     retired("events.k8s.io/v1beta1", &[], (22, 25), "events.k8s.io/v1"),
@@ -57,12 +51,7 @@ const RETIREMENTS: &[Retirement] = &[
     retired("flowcontrol.apiserver.k8s.io/v1beta1", &[], (23, 26), FLOW_CONTROL),
     retired("flowcontrol.apiserver.k8s.io/v1beta2", &[], (26, 29), FLOW_CONTROL),
     retired("flowcontrol.apiserver.k8s.io/v1beta3", &[], (29, 32), FLOW_CONTROL),
-    retired(
-        "networking.k8s.io/v1beta1",
-        &["Ingress", "IngressClass"],
-        (19, 22),
-        "networking.k8s.io/v1",
-    ),
+    retired("networking.k8s.io/v1beta1", &["Ingress", "IngressClass"], (19, 22), "networking.k8s.io/v1"),
     retired("node.k8s.io/v1beta1", &[], (22, 25), "node.k8s.io/v1"),
     retired("policy/v1beta1", &["PodSecurityPolicy"], (21, 25), POD_SECURITY),
     retired("policy/v1beta1", &[], (21, 25), "policy/v1"),
@@ -78,12 +67,7 @@ const RETIREMENTS: &[Retirement] = &[
     ),
     Retirement {
         removed: None,
-        ..retired(
-            "storage.k8s.io/v1beta1",
-            &["VolumeAttributesClass"],
-            (34, 0),
-            "storage.k8s.io/v1",
-        )
+        ..retired("storage.k8s.io/v1beta1", &["VolumeAttributesClass"], (34, 0), "storage.k8s.io/v1")
     },
 ];
 
@@ -100,9 +84,7 @@ const ARRIVALS: &[(&str, &str, u16)] = &[
 
 pub fn retirement(object: &Object) -> Option<&'static Retirement> {
     let (api_version, kind) = (object.api_version(), object.kind());
-    RETIREMENTS.iter().find(|it| {
-        it.api_version == api_version && (it.kinds.is_empty() || it.kinds.contains(&kind))
-    })
+    RETIREMENTS.iter().find(|it| it.api_version == api_version && (it.kinds.is_empty() || it.kinds.contains(&kind)))
 }
 
 pub fn arrival(object: &Object) -> Option<KubernetesVersion> {

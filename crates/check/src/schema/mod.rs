@@ -44,17 +44,14 @@ pub fn judge<'a>(set: &Set<'a>) -> Verdicts<'a> {
             continue;
         }
         let crd = crds.get(&Kind::of(object)).copied();
-        let version =
-            crd.and_then(|crd| served(crd).find(|it| it["name"].text() == object.version()));
+        let version = crd.and_then(|crd| served(crd).find(|it| it["name"].text() == object.version()));
         let custom = version.map(|version| Schema::Custom(&version["schema"]["openAPIV3Schema"]));
-        let built_in =
-            Definition::of_kind(object.api_version(), object.kind()).map(Schema::Definition);
+        let built_in = Definition::of_kind(object.api_version(), object.kind()).map(Schema::Definition);
         if let Some(schema) = built_in.or(custom) {
             let (version, is_custom) = (set.kubernetes(), built_in.is_none());
             Walk { object, version, is_custom, faults: &mut verdicts.faults }.root(schema);
         } else {
-            let lists_versions =
-                |crd: &&Object| served(crd).next().is_some() && is_known(object.api_version());
+            let lists_versions = |crd: &&Object| served(crd).next().is_some() && is_known(object.api_version());
             verdicts.without_schema.push((object, crd.filter(lists_versions)));
         }
         let is_deprecated = version.is_some_and(|it| it["deprecated"].as_bool() == Some(true));
@@ -73,8 +70,5 @@ pub fn defined_by(crd: &Object) -> Kind<'_> {
 }
 
 pub fn served(crd: &Object) -> impl Iterator<Item = &Node> {
-    crd["spec"]["versions"]
-        .items()
-        .iter()
-        .filter(|version| version["served"].as_bool() != Some(false))
+    crd["spec"]["versions"].items().iter().filter(|version| version["served"].as_bool() != Some(false))
 }

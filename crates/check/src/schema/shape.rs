@@ -110,9 +110,7 @@ impl<'a> Schema<'a> {
 fn custom_shape(schema: &Node) -> Shape<'_> {
     let values = &schema["additionalProperties"];
     match schema["type"].text() {
-        _ if schema["x-kubernetes-int-or-string"].as_bool() == Some(true) => {
-            Shape::Scalar(Scalar::IntOrString)
-        }
+        _ if schema["x-kubernetes-int-or-string"].as_bool() == Some(true) => Shape::Scalar(Scalar::IntOrString),
         "array" => Shape::List(Schema::Custom(&schema["items"])),
         "object" if values.is_map() => Shape::Map(Schema::Custom(values)),
         "object" => Shape::Object(Fields::Custom(schema)),
@@ -129,21 +127,15 @@ impl<'a> Fields<'a> {
                 Some((Schema::BuiltIn(&field.kind), field.since))
             }
             // The API server knows what metadata is, whatever a CRD says of it.
-            Self::Custom(_) if name == "metadata" && self.has("x-kubernetes-embedded-resource") => {
-                None
-            }
+            Self::Custom(_) if name == "metadata" && self.has("x-kubernetes-embedded-resource") => None,
             Self::Custom(schema) => Some((Schema::Custom(schema["properties"].get(name)?), None)),
         }
     }
 
     pub fn names(self) -> Vec<&'a str> {
         match self {
-            Self::BuiltIn(definition) => {
-                definition.fields().iter().map(|field| field.name).collect()
-            }
-            Self::Custom(schema) => {
-                schema["properties"].entries().iter().map(|it| it.key.as_str()).collect()
-            }
+            Self::BuiltIn(definition) => definition.fields().iter().map(|field| field.name).collect(),
+            Self::Custom(schema) => schema["properties"].entries().iter().map(|it| it.key.as_str()).collect(),
         }
     }
 
@@ -161,11 +153,7 @@ impl<'a> Fields<'a> {
                     field.get("default").is_some()
                         || field["nullable"].as_bool() == Some(true) && node.entry(name).is_some()
                 };
-                schema["required"]
-                    .strings()
-                    .filter(lacks)
-                    .filter(|name| !is_filled_in(name))
-                    .collect()
+                schema["required"].strings().filter(lacks).filter(|name| !is_filled_in(name)).collect()
             }
         }
     }
@@ -174,8 +162,7 @@ impl<'a> Fields<'a> {
     pub fn tolerates(self, name: &str) -> bool {
         self.has("x-kubernetes-preserve-unknown-fields")
             || self.has("additionalProperties")
-            || self.has("x-kubernetes-embedded-resource")
-                && matches!(name, "apiVersion" | "kind" | "metadata")
+            || self.has("x-kubernetes-embedded-resource") && matches!(name, "apiVersion" | "kind" | "metadata")
     }
 
     fn has(self, switch: &str) -> bool {

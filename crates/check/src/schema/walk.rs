@@ -39,9 +39,7 @@ impl<'a> Walk<'a, '_> {
             match (entry.key.as_str(), Definition::named("ObjectMeta")) {
                 // The API server drops a status that comes with the object.
                 ("apiVersion" | "kind" | "status", _) => {}
-                ("metadata", Some(meta)) => {
-                    self.node(&entry.value, Schema::Definition(meta), "metadata")
-                }
+                ("metadata", Some(meta)) => self.node(&entry.value, Schema::Definition(meta), "metadata"),
                 _ => self.entry(entry, fields, object.kind()),
             }
         }
@@ -56,12 +54,8 @@ impl<'a> Walk<'a, '_> {
         match schema.shape() {
             Shape::Any => {}
             Shape::Scalar(scalar) if scalar.accepts(node) => self.choice(node, schema, field),
-            Shape::Scalar(scalar) => {
-                self.report(node.span, field, wrong(scalar.description(), Some(scalar)))
-            }
-            Shape::List(item) if node.is_list() => {
-                node.items().iter().for_each(|it| self.node(it, item, field))
-            }
+            Shape::Scalar(scalar) => self.report(node.span, field, wrong(scalar.description(), Some(scalar))),
+            Shape::List(item) if node.is_list() => node.items().iter().for_each(|it| self.node(it, item, field)),
             Shape::List(_) => self.report(node.span, field, wrong("a list", None)),
             Shape::Map(value) if node.is_map() => {
                 node.entries().iter().for_each(|entry| self.node(&entry.value, value, &entry.key));
@@ -70,9 +64,7 @@ impl<'a> Walk<'a, '_> {
                 node.entries().iter().for_each(|entry| self.entry(entry, fields, field));
                 self.required(node, fields, field, node.span);
             }
-            Shape::Map(_) | Shape::Object(_) => {
-                self.report(node.span, field, wrong("a mapping", None))
-            }
+            Shape::Map(_) | Shape::Object(_) => self.report(node.span, field, wrong("a mapping", None)),
         }
     }
 
@@ -83,22 +75,14 @@ impl<'a> Walk<'a, '_> {
             }
             (Some((schema, _)), _) => self.node(&entry.value, schema, &entry.key),
             (None, _) if fields.tolerates(&entry.key) || has_expression(&entry.key) => {}
-            (None, _) => self.report(
-                entry.key_span,
-                &entry.key,
-                FaultKind::UnknownField { parent, known: fields },
-            ),
+            (None, _) => self.report(entry.key_span, &entry.key, FaultKind::UnknownField { parent, known: fields }),
         }
     }
 
     fn required(&mut self, node: &'a Node, fields: Fields<'a>, parent: &'a str, span: Span) {
         for name in fields.missing_from(node) {
             // A misspelt field is reported once, as unknown.
-            let unknown = node
-                .entries()
-                .iter()
-                .map(|it| it.key.as_str())
-                .filter(|key| fields.get(key).is_none());
+            let unknown = node.entries().iter().map(|it| it.key.as_str()).filter(|key| fields.get(key).is_none());
             if dunnage_manifest::closest(name, unknown).is_none() {
                 self.report(span, name, FaultKind::MissingField { parent });
             }
@@ -117,12 +101,6 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn report(&mut self, span: Span, field: &'a str, kind: FaultKind<'a>) {
-        self.faults.push(Fault {
-            object: self.object,
-            span,
-            field,
-            is_custom: self.is_custom,
-            kind,
-        });
+        self.faults.push(Fault { object: self.object, span, field, is_custom: self.is_custom, kind });
     }
 }

@@ -23,9 +23,7 @@ fn against(set: &str, held: &str) -> Report {
                 Lookup::One(id) => object.id() == *id,
                 Lookup::All { group, kind } => object.is(group, kind),
             };
-            facts
-                .objects
-                .extend(held.iter().filter(is_wanted).map(|object| (object.id(), object.clone())));
+            facts.objects.extend(held.iter().filter(is_wanted).map(|object| (object.id(), object.clone())));
             if let Lookup::One(id) = lookup
                 && !facts.objects.contains_key(&id)
             {
@@ -45,9 +43,7 @@ fn split_off(kind: &str) -> (String, &'static str) {
 
 #[test]
 fn a_whole_set_asks_nothing() {
-    assert!(
-        check(&load(DRIVER).objects, Context::new(&ClusterFacts::default())).lookups.is_empty()
-    );
+    assert!(check(&load(DRIVER).objects, Context::new(&ClusterFacts::default())).lookups.is_empty());
 }
 
 #[test]
@@ -68,30 +64,25 @@ fn what_the_set_lacks_is_an_error_only_if_the_cluster_lacks_it_too() {
 
 #[test]
 fn a_dangling_binding_that_costs_nothing_does_not_block() {
-    let dangling = split_off("ClusterRoleBinding")
-        .1
-        .replace("provisioning", "extra")
-        .replace("provisioner", "metadata-reader");
+    let dangling =
+        split_off("ClusterRoleBinding").1.replace("provisioning", "extra").replace("provisioner", "metadata-reader");
     assert_eq!(alarms(&against(&format!("{DRIVER}---\n{dangling}"), "")), ["warning missing-role"]);
 }
 
 #[test]
 fn a_secret_that_a_custom_resource_will_make_does_not_block() {
     let set = DRIVER.replace("emptyDir: {}", "secret: {secretName: serving}");
-    let certificate = "---\n{apiVersion: example.com/v1, kind: Certificate, metadata: {name: c}, spec: {secretName: serving}}";
+    let certificate =
+        "---\n{apiVersion: example.com/v1, kind: Certificate, metadata: {name: c}, spec: {secretName: serving}}";
     assert_eq!(alarms(&against(&set, "")), ["error missing-config"]);
     assert_eq!(alarms(&against(&(set + certificate), "")), ["warning missing-config"]);
 }
 
 #[test]
 fn installed_objects_are_judged_without_a_place() {
-    let broken = load(
-        &DRIVER
-            .replace("/sockets/csi.sock", "/sockets/other.sock")
-            .replace("replicas: 1", "youngField: 1"),
-    );
-    let objects: Vec<_> =
-        broken.objects.iter().map(|object| Object::from_json(object.to_json())).collect();
+    let broken =
+        load(&DRIVER.replace("/sockets/csi.sock", "/sockets/other.sock").replace("replicas: 1", "youngField: 1"));
+    let objects: Vec<_> = broken.objects.iter().map(|object| Object::from_json(object.to_json())).collect();
     let facts = ClusterFacts::default();
     let report = check(&objects, Context { installed: true, ..Context::new(&facts) });
     assert_eq!(alarms(&report), ["error socket-mismatch"]);

@@ -14,8 +14,7 @@ pub fn side(rule: &Rule, mark: char) -> String {
 
 fn judge(rule: &Rule, mark: char) -> Report {
     let flags = rule.example.lines().next().and_then(|line| line.strip_prefix("# with "));
-    let (mut facts, mut variables, mut kubernetes) =
-        (ClusterFacts::default(), Variables::default(), None);
+    let (mut facts, mut variables, mut kubernetes) = (ClusterFacts::default(), Variables::default(), None);
     match flags.map(|flags| flags.split_once(' ').unwrap()) {
         Some(("--var", assignment)) => variables = Variables::new(parse_assignment(assignment)),
         Some(("--kubernetes-version", version)) => kubernetes = version.parse().ok(),
@@ -30,9 +29,7 @@ fn judge(rule: &Rule, mark: char) -> Report {
 fn each_fault_is_found_at_a_line_and_with_help() {
     let is_found = |rule: &&Rule| {
         let mut findings = judge(rule, '-').findings.into_iter();
-        findings.any(|finding| {
-            finding.rule == rule.name && finding.line.is_some() && !finding.help.is_empty()
-        })
+        findings.any(|finding| finding.rule == rule.name && finding.line.is_some() && !finding.help.is_empty())
     };
     let missed: Vec<_> = Rule::all().filter(|rule| !is_found(rule)).map(|rule| rule.name).collect();
     assert_eq!(missed, [""; 0]);
@@ -53,10 +50,6 @@ fn rules_have_names_of_their_own_and_diffs_that_lose_no_line() {
     let mut names = HashSet::new();
     for rule in Rule::all() {
         assert!(names.insert(rule.name), "{}", rule.name);
-        assert!(
-            rule.example.lines().skip(1).all(|line| line.starts_with([' ', '-', '+'])),
-            "{}",
-            rule.name
-        );
+        assert!(rule.example.lines().skip(1).all(|line| line.starts_with([' ', '-', '+'])), "{}", rule.name);
     }
 }

@@ -55,8 +55,7 @@ const FRAGMENTS: &[&str] = &[
 ];
 
 fn odd_value() -> impl Strategy<Value = Node> {
-    let text =
-        prop::collection::vec(select(FRAGMENTS), 0..4).prop_map(|parts| Node::from(parts.concat()));
+    let text = prop::collection::vec(select(FRAGMENTS), 0..4).prop_map(|parts| Node::from(parts.concat()));
     let others = [
         json!(null),
         json!(true),
@@ -115,8 +114,7 @@ proptest! {
 
 #[test]
 fn variables_that_double_each_other_stay_small() {
-    let doubling =
-        (1..60).map(|level| format!("{{name: V{level}, value: $(V{0})$(V{0})}}", level - 1));
+    let doubling = (1..60).map(|level| format!("{{name: V{level}, value: $(V{0})$(V{0})}}", level - 1));
     let variables = doubling.collect::<Vec<_>>().join(", ");
     let text = DRIVER.replace("env: [", &format!("env: [{{name: V0, value: x}}, {variables}, "));
     assert_eq!(offline(&text).findings, []);

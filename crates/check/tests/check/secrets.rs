@@ -30,10 +30,7 @@ fn not_from_a_secret() {
     ] {
         assert_hides(&format!("{SECRET}{fault}\n"), "hunter2");
     }
-    assert_hides(
-        "{apiVersion: v1, kind: Secrt, metadata: {name: s}, stringData: {a: hunter2}}",
-        "hunter2",
-    );
+    assert_hides("{apiVersion: v1, kind: Secrt, metadata: {name: s}, stringData: {a: hunter2}}", "hunter2");
 }
 
 #[test]
@@ -49,10 +46,7 @@ fn not_from_a_container() {
     ] {
         assert_hides(&format!("{POD}{fault}\n"), "hunter2");
     }
-    assert_hides(
-        &format!("{POD}    env:\n    - name: DB_PASSWORD\n      value: 271828\n"),
-        "271828",
-    );
+    assert_hides(&format!("{POD}    env:\n    - name: DB_PASSWORD\n      value: 271828\n"), "271828");
     assert_hides(&format!("{POD}    args:\n    - --password\n    - 271828\n"), "271828");
 }
 
@@ -69,10 +63,7 @@ fn not_from_manifests_inside_another_object() {
     let inner = format!("{SECRET}stringData: {{a: hunter2}}\n---\n{POD}    tyy: true\n");
     let encoded = BASE64_STANDARD.encode(&inner);
     assert_hides(&format!("{SECRET}data:\n  all: {encoded}\n"), &encoded[..20]);
-    assert_hides(
-        &format!("{}data:\n  all: {inner:?}\n", SECRET.replace("Secret", "ConfigMap")),
-        "hunter2",
-    );
+    assert_hides(&format!("{}data:\n  all: {inner:?}\n", SECRET.replace("Secret", "ConfigMap")), "hunter2");
 }
 
 #[test]

@@ -46,10 +46,7 @@ fn objects_without_a_namespace_go_wherever_their_bindings_say() {
 #[test]
 fn permissions_come_from_groups_users_and_wildcards_too() {
     assert_draws(&[(SUBJECT, "{kind: Group, name: 'system:serviceaccounts:storage'}")], &[]);
-    assert_draws(
-        &[(SUBJECT, "{kind: User, name: 'system:serviceaccount:storage:controller'}")],
-        &[],
-    );
+    assert_draws(&[(SUBJECT, "{kind: User, name: 'system:serviceaccount:storage:controller'}")], &[]);
     assert_draws(&[("[get, list, watch, create, patch, delete]", "['*']")], &[]);
     assert_draws(&[("ClusterRole, name: provisioner", "ClusterRole, name: cluster-admin")], &[]);
 }
@@ -64,18 +61,12 @@ fn a_permission_is_needed_by_version_and_by_argument() {
         &[(PROVISIONER_ARGS, "args: [--csi-address=/sockets/csi.sock, --leader-election]")],
         &["error missing-permission"],
     );
-    assert_draws(
-        &[("[events], verbs: [create, patch]", "[events], verbs: [get]")],
-        &["warning missing-permission"],
-    );
+    assert_draws(&[("[events], verbs: [create, patch]", "[events], verbs: [get]")], &["warning missing-permission"]);
 }
 
 #[test]
 fn a_sidecar_of_another_cluster_needs_no_permission_here() {
-    let hosted = (
-        PROVISIONER_ARGS,
-        "args: [--csi-address=/sockets/csi.sock, --leader-election, --kubeconfig=/guest]",
-    );
+    let hosted = (PROVISIONER_ARGS, "args: [--csi-address=/sockets/csi.sock, --leader-election, --kubeconfig=/guest]");
     assert_draws(&[hosted], &[]);
 }
 
@@ -104,26 +95,18 @@ fn a_vendors_build_may_have_flags_of_its_own() {
 fn node_plugins_on_different_nodes_may_share_a_port() {
     let node = &DRIVER[DRIVER.rfind("---").unwrap()..];
     let placed = |text: &str, pool: &str| {
-        text.replace(
-            "hostNetwork: true",
-            &format!("hostNetwork: true\n      nodeSelector: {{pool: {pool}}}"),
-        )
+        text.replace("hostNetwork: true", &format!("hostNetwork: true\n      nodeSelector: {{pool: {pool}}}"))
     };
-    let second =
-        node.replace("name: node,", "name: other,").replace("plugins/nfs", "plugins/other");
+    let second = node.replace("name: node,", "name: other,").replace("plugins/nfs", "plugins/other");
     assert_eq!(alarms(&offline(&(DRIVER.to_owned() + &second))), ["error host-port-clash"]);
-    assert_eq!(
-        alarms(&offline(&(placed(DRIVER, "a") + &placed(&second, "a")))),
-        ["warning host-port-clash"]
-    );
+    assert_eq!(alarms(&offline(&(placed(DRIVER, "a") + &placed(&second, "a")))), ["warning host-port-clash"]);
     assert_eq!(alarms(&offline(&(placed(DRIVER, "a") + &placed(&second, "b")))), [""; 0]);
 }
 
 #[test]
 fn a_proxy_for_another_plugin_mounts_nothing_itself() {
     let unknown = ("registry.k8s.io/sig-storage/nfsplugin", "example.com/proxy");
-    let no_propagation =
-        ("/var/lib/kubelet/pods, mountPropagation: Bidirectional", "/var/lib/kubelet/pods");
+    let no_propagation = ("/var/lib/kubelet/pods, mountPropagation: Bidirectional", "/var/lib/kubelet/pods");
     assert_draws(&[no_propagation], &["error mount-propagation"]);
     assert_draws(&[no_propagation, unknown], &["warning mount-propagation"]);
     assert_draws(&[no_propagation, unknown, ("kubelet/pods", "kubelet/plugins/real")], &[]);
@@ -131,10 +114,7 @@ fn a_proxy_for_another_plugin_mounts_nothing_itself() {
 
 #[test]
 fn an_annotation_allows_a_rule_for_its_object_alone() {
-    let allowed = (
-        "name: node,",
-        "annotations: {dunnage.dev/allow: 'probe-port, unknown-field'}, name: node,",
-    );
+    let allowed = ("name: node,", "annotations: {dunnage.dev/allow: 'probe-port, unknown-field'}, name: node,");
     assert_draws(&[allowed, ("  selector:", "  paws: 4\n  selector:")], &["error unknown-field"]);
 }
 
@@ -157,16 +137,12 @@ fn manifests_in_a_config_map_are_judged_at_their_lines() {
 #[test]
 fn fields_follow_the_kubernetes_version() {
     use dunnage_check::{Context, check_loaded};
-    let loaded = crate::load(&DRIVER.replace(
-        "attachRequired: false",
-        "attachRequired: false, nodeAllocatableUpdatePeriodSeconds: 10",
-    ));
+    let loaded = crate::load(
+        &DRIVER.replace("attachRequired: false", "attachRequired: false, nodeAllocatableUpdatePeriodSeconds: 10"),
+    );
     let facts = Default::default();
     let at = |version: &str| {
-        alarms(&check_loaded(
-            &loaded,
-            Context { kubernetes: version.parse().ok(), ..Context::new(&facts) },
-        ))
+        alarms(&check_loaded(&loaded, Context { kubernetes: version.parse().ok(), ..Context::new(&facts) }))
     };
     assert_eq!(at("1.31"), ["error unknown-field"]);
     assert_eq!(at("1.34"), [""; 0]);

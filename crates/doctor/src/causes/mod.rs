@@ -30,15 +30,7 @@ mod prelude {
     pub use crate::world::World;
 
     /// Something has waited too long, and nothing says why.
-    pub fn stuck(
-        link: LinkKind,
-        object: ObjectId,
-        message: impl std::fmt::Display,
-        symptom: &ObjectId,
-    ) -> Fault {
-        Fault::new("stuck", link, object, message)
-            .warning()
-            .suspected()
-            .next(kubectl("describe", symptom))
+    pub fn stuck(link: LinkKind, object: ObjectId, message: impl std::fmt::Display, symptom: &ObjectId) -> Fault {
+        Fault::new("stuck", link, object, message).warning().suspected().next(kubectl("describe", symptom))
     }
 }

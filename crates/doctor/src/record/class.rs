@@ -62,9 +62,7 @@ impl Class {
     }
 
     pub fn allows(&self, node: &Node) -> bool {
-        let holds = |label: &TopologyLabel| {
-            label.values.iter().any(|value| node.label(&label.key) == Some(value))
-        };
+        let holds = |label: &TopologyLabel| label.values.iter().any(|value| node.label(&label.key) == Some(value));
         self.allowed_topologies.is_empty()
             || self.allowed_topologies.iter().any(|it| it.match_label_expressions.iter().all(holds))
     }

@@ -9,10 +9,8 @@ use crate::{Verdict, runtime};
 
 /// Do the work of an init or side container
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  dunnage agent wait-for-api --kubeconfig /etc/guest/kubeconfig\n  \
-                        dunnage agent mint-token -n kube-system --service-account csi --token-file /run/token"
-)]
+#[command(after_help = "Examples:\n  dunnage agent wait-for-api --kubeconfig /etc/guest/kubeconfig\n  \
+                        dunnage agent mint-token -n kube-system --service-account csi --token-file /run/token")]
 pub struct Options {
     #[command(subcommand)]
     task: Task,

@@ -73,18 +73,13 @@ pub(super) fn describe(plan: &Outcome) -> String {
         _ => format!("Stack {stack} on {cluster}: no changes."),
     };
     let findings = ui::findings::describe(&plan.findings).trim_end().to_owned();
-    [describe_changes(&plan.changes), findings, conclusion]
-        .iter()
-        .filter(|it| !it.is_empty())
-        .join("\n\n")
+    [describe_changes(&plan.changes), findings, conclusion].iter().filter(|it| !it.is_empty()).join("\n\n")
 }
 
 /// What was done, such as `3 created, 1 updated`.
 pub(super) fn tally(outcome: &Outcome) -> String {
     let counts = outcome.changes.iter().counts_by(|change| change.action).into_iter().sorted();
-    counts
-        .map(|(action, count)| format!("{count} {}ed", action.to_string().trim_end_matches('e')))
-        .join(", ")
+    counts.map(|(action, count)| format!("{count} {}ed", action.to_string().trim_end_matches('e'))).join(", ")
 }
 
 pub(super) fn describe_changes<'a>(changes: impl IntoIterator<Item = &'a Change>) -> String {
@@ -100,16 +95,11 @@ fn change_lines(change: &Change) -> Vec<String> {
         Action::Release => ('=', ACCENT),
     };
     let side = if change.side == Side::Management { " in the management cluster" } else { "" };
-    let reason =
-        change.reason.as_ref().map(|it| format!(" {FAINT}({it}){FAINT:#}")).unwrap_or_default();
-    let mut lines =
-        vec![format!("{style}{sign} {}{style:#} {}{side}{reason}", change.action, change.id)];
+    let reason = change.reason.as_ref().map(|it| format!(" {FAINT}({it}){FAINT:#}")).unwrap_or_default();
+    let mut lines = vec![format!("{style}{sign} {}{style:#} {}{side}{reason}", change.action, change.id)];
     lines.extend(change.fields.iter().flat_map(field_lines));
     if !change.dependents.is_empty() {
-        lines.push(ui::wrap(
-            &format!("    {ACCENT}used by{ACCENT:#} {}", change.dependents),
-            "      ",
-        ));
+        lines.push(ui::wrap(&format!("    {ACCENT}used by{ACCENT:#} {}", change.dependents), "      "));
     }
     lines
 }

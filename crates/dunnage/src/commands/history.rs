@@ -21,8 +21,7 @@ pub struct Options {
 pub fn run(options: Options, flags: &ClusterFlags) -> anyhow::Result<Verdict> {
     let record = runtime::block_on(async {
         let cluster = flags.connect().await?;
-        let missing =
-            Error::NotInstalled { stack: options.name.clone(), cluster: cluster.to_string() };
+        let missing = Error::NotInstalled { stack: options.name.clone(), cluster: cluster.to_string() };
         Ok(find(&cluster, &options.name, flags).await?.ok_or(missing)?.record)
     })?;
     let header = ["REVISION", "TIME", "CAUSE", "STATE", "OBJECTS", "ADD-ONS"];

@@ -50,10 +50,9 @@ pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> 
     }
     let (mut survey, stacks) = match options.platform {
         None => runtime::block_on(look(cluster))?,
-        platform => (
-            Survey { facts: ClusterFacts { platform, ..Default::default() }, ..Default::default() },
-            Vec::new(),
-        ),
+        platform => {
+            (Survey { facts: ClusterFacts { platform, ..Default::default() }, ..Default::default() }, Vec::new())
+        }
     };
     // Applied under the same name, a Stack with other add-ons would prune the installed ones.
     if stacks.contains(&options.name) {
@@ -67,8 +66,7 @@ pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> 
     if is_stdout {
         ui::print_data(&starter.text)?;
     } else {
-        let written = File::create_new(&options.out)
-            .and_then(|mut out| out.write_all(starter.text.as_bytes()));
+        let written = File::create_new(&options.out).and_then(|mut out| out.write_all(starter.text.as_bytes()));
         written.with_context(|| format!("cannot write {file}"))?;
         report(&options, &starter)?;
     }
@@ -99,11 +97,8 @@ async fn survey(cluster: &Cluster) -> Result<(Survey, Vec<String>), dunnage_clus
         cluster.list(Resource::STORAGE_CLASS, &all),
         cluster.list(Resource::CSI_DRIVER, &all),
     )?;
-    let (ours, workloads): (Vec<Object>, _) = deployments
-        .into_iter()
-        .chain(daemon_sets)
-        .chain(stateful_sets)
-        .partition(|it| it.label(STACK_LABEL).is_some());
+    let (ours, workloads): (Vec<Object>, _) =
+        deployments.into_iter().chain(daemon_sets).chain(stateful_sets).partition(|it| it.label(STACK_LABEL).is_some());
     let mut survey = Survey { facts, workloads, classes, csi_drivers, image: None };
     cluster.look_up(&discovery, survey.references(), &mut survey.facts).await?;
     Ok((survey, ours.iter().filter_map(|it| it.label(STACK_LABEL)).map(str::to_owned).collect()))
@@ -113,17 +108,11 @@ fn report(options: &Options, Starter { spec, adopts, notes, .. }: &Starter) -> s
     if options.output.format == Format::Json {
         return ui::print_json(&Written { file: &options.out, spec, adopts: *adopts, notes });
     }
-    let drivers = spec
-        .addons
-        .iter()
-        .map(|addon| format!("{} {}", addon.name(), addon.version.as_deref().unwrap_or_default()));
+    let drivers =
+        spec.addons.iter().map(|addon| format!("{} {}", addon.name(), addon.version.as_deref().unwrap_or_default()));
     let (file, platform) = (options.out.display(), spec.platform.unwrap_or(Platform::Plain));
-    ui::print(format_args!(
-        "{GOOD}✓{GOOD:#} Wrote {file} (platform {platform}): {}",
-        drivers.format(", ")
-    ))?;
-    let path =
-        if options.out == Path::new(DEFAULT_FILE) { String::new() } else { format!(" {file}") };
+    ui::print(format_args!("{GOOD}✓{GOOD:#} Wrote {file} (platform {platform}): {}", drivers.format(", ")))?;
+    let path = if options.out == Path::new(DEFAULT_FILE) { String::new() } else { format!(" {file}") };
     let next = if *adopts { format!("diff{path} --adopt") } else { format!("apply{path}") };
     ui::print(format_args!("Next: {STRONG}dunnage {next}{STRONG:#}"))
 }

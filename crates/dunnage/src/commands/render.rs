@@ -59,21 +59,12 @@ pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> 
     let (mut given, variables) = options.stack.read()?;
     let stack = given.stack.resolve(&variables)?;
     dunnage_engine::fetch::blocking(&stack, &mut given.inputs)?;
-    let facts = ClusterFacts {
-        platform: options.platform,
-        version: options.kubernetes_version,
-        ..Default::default()
-    };
+    let facts = ClusterFacts { platform: options.platform, version: options.kubernetes_version, ..Default::default() };
     let image = default_image();
     let (image, namespace) = (image.as_deref(), cluster.namespace.as_deref());
-    let rendered =
-        stack.render(Context { image, namespace, ..Context::new(&facts, &given.inputs) })?;
+    let rendered = stack.render(Context { image, namespace, ..Context::new(&facts, &given.inputs) })?;
     rendered.notes.iter().for_each(ui::note);
-    if options.images {
-        print_images(&rendered, options.output.format)
-    } else {
-        print_objects(&rendered, &options)
-    }?;
+    if options.images { print_images(&rendered, options.output.format) } else { print_objects(&rendered, &options) }?;
     Ok(Verdict::Success)
 }
 
@@ -95,16 +86,13 @@ fn print_objects(rendered: &Rendered, options: &Options) -> anyhow::Result<()> {
 
 /// Each image, and after it the name to copy it to, if the Stack has a mirror.
 fn print_images(rendered: &Rendered, format: Format) -> anyhow::Result<()> {
-    let images = rendered
-        .images
-        .iter()
-        .map(|(image, pulled)| Image { image, mirror: (pulled != image).then_some(pulled) });
+    let images =
+        rendered.images.iter().map(|(image, pulled)| Image { image, mirror: (pulled != image).then_some(pulled) });
     match format {
         Format::Json => ui::print_json(&BTreeMap::from([("images", images.collect::<Vec<_>>())]))?,
         Format::Text => {
-            let line = |Image { image, mirror }| {
-                mirror.map_or(format!("{image}\n"), |mirror| format!("{image} {mirror}\n"))
-            };
+            let line =
+                |Image { image, mirror }| mirror.map_or(format!("{image}\n"), |mirror| format!("{image} {mirror}\n"));
             ui::print_data(&images.map(line).collect::<String>())?;
         }
     }

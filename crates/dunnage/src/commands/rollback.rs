@@ -11,9 +11,7 @@ use crate::{Verdict, runtime};
 
 /// Put an earlier revision of a stack back. Secrets stay as they are
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  dunnage rollback storage\n  dunnage rollback storage 3 --dry-run"
-)]
+#[command(after_help = "Examples:\n  dunnage rollback storage\n  dunnage rollback storage 3 --dry-run")]
 pub struct Options {
     /// The stack's name
     name: String,
@@ -36,11 +34,8 @@ pub struct Options {
 
 pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let goal = Goal::Rollback { name: &options.name, revision: options.revision };
-    let allow =
-        options.allow.iter().map(|rule| Allow { rule: rule.clone(), object: None }).collect();
-    let limits = options
-        .run
-        .limit(dunnage_engine::Options { allow, ..Default::default() }, options.no_verify);
+    let allow = options.allow.iter().map(|rule| Allow { rule: rule.clone(), object: None }).collect();
+    let limits = options.run.limit(dunnage_engine::Options { allow, ..Default::default() }, options.no_verify);
     runtime::block_on_cancellable(async |cancel| {
         let engine = Engine { cancel, ..options.guest.by_name(&options.name, cluster).await? };
         if options.dry_run {

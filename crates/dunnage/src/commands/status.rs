@@ -32,9 +32,7 @@ pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> 
     if let Some(fleet) = operator::fleets(Some(name), cluster)?.first() {
         return fleet.show(format);
     }
-    let status = runtime::block_on(async {
-        Ok(options.guest.by_name(name, cluster).await?.status(name).await?)
-    })?;
+    let status = runtime::block_on(async { Ok(options.guest.by_name(name, cluster).await?.status(name).await?) })?;
     match format {
         Format::Json => ui::print_json(&status)?,
         Format::Text => ui::print(describe(&status))?,
@@ -43,8 +41,7 @@ pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> 
 }
 
 fn list(cluster: &ClusterFlags, format: Format) -> anyhow::Result<Verdict> {
-    let stacks =
-        runtime::block_on(async { Ok(installed(&cluster.connect().await?, None).await?) })?;
+    let stacks = runtime::block_on(async { Ok(installed(&cluster.connect().await?, None).await?) })?;
     let fleets = operator::fleets(None, cluster)?;
     let (stacks, unreadable): (Vec<Installed>, Vec<_>) = stacks.into_iter().partition_result();
     unreadable.iter().for_each(ui::note);
@@ -67,11 +64,7 @@ fn list(cluster: &ClusterFlags, format: Format) -> anyhow::Result<Verdict> {
 fn row(Installed { namespace, record }: &Installed) -> Option<[String; 5]> {
     let (revision, stack) = (record.current()?, &record.stack);
     Some([
-        if record.guest.is_some() {
-            format!("{stack} (hosted in {namespace})")
-        } else {
-            stack.clone()
-        },
+        if record.guest.is_some() { format!("{stack} (hosted in {namespace})") } else { stack.clone() },
         revision.number.to_string(),
         if record.uninstalling { "uninstalling".into() } else { revision.state.to_string() },
         revision.time.to_string(),
@@ -82,8 +75,7 @@ fn row(Installed { namespace, record }: &Installed) -> Option<[String; 5]> {
 fn describe(status: &Status) -> String {
     let Status { stack, cluster, revision, .. } = status;
     let proved = Some(revision.proved.iter().join(", ")).filter(|classes| !classes.is_empty());
-    let state =
-        if status.uninstalling { "being uninstalled".into() } else { revision.state.to_string() };
+    let state = if status.uninstalling { "being uninstalled".into() } else { revision.state.to_string() };
     let mut lines = vec![
         format!("Stack {STRONG}{stack}{STRONG:#} on {cluster}"),
         format!("  revision  {} ({}, {}): {state}", revision.number, revision.cause, revision.time),
@@ -93,9 +85,7 @@ fn describe(status: &Status) -> String {
     ];
     lines.extend(status.not_ready.iter().map(|it| ui::wrap(&format!("{BAD}✗{BAD:#} {it}"), "  ")));
     if !status.drift.is_empty() {
-        lines.push(format!(
-            "{BAD}✗{BAD:#} The cluster differs from the revision. `dunnage apply` would:"
-        ));
+        lines.push(format!("{BAD}✗{BAD:#} The cluster differs from the revision. `dunnage apply` would:"));
         lines.push(diff::describe_changes(&status.drift));
     } else if status.not_ready.is_empty() {
         lines.push(format!("{GOOD}✓{GOOD:#} Every object is ready, and as it was applied."));

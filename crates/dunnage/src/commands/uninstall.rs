@@ -10,9 +10,7 @@ use crate::{Verdict, runtime};
 
 /// Remove a stack, unless volumes still need it. Namespaces, CRDs and data stay
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  dunnage uninstall storage --dry-run\n  dunnage uninstall storage --yes"
-)]
+#[command(after_help = "Examples:\n  dunnage uninstall storage --dry-run\n  dunnage uninstall storage --yes")]
 pub struct Options {
     /// The stack's name
     name: String,

@@ -14,9 +14,7 @@ pub fn describe<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
 pub fn tally<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let counts = findings.into_iter().map(|finding| finding.severity).counts();
     let parts = counts.into_iter().sorted().map(|(severity, count)| counted(count, severity));
-    Some(parts.format(", ").to_string())
-        .filter(|tally| !tally.is_empty())
-        .unwrap_or_else(|| "no findings".to_owned())
+    Some(parts.format(", ").to_string()).filter(|tally| !tally.is_empty()).unwrap_or_else(|| "no findings".to_owned())
 }
 
 /// A number with a noun whose plural ends in `s`.
@@ -39,8 +37,7 @@ fn group(finding: &Finding) -> Group<'_> {
                     .line_start(line)
                     .annotation(AnnotationKind::Primary.span(excerpt.highlight.clone())),
             ),
-            None => group
-                .element(Origin::path(file).line(line).char_column(finding.column.unwrap_or(1))),
+            None => group.element(Origin::path(file).line(line).char_column(finding.column.unwrap_or(1))),
         };
     }
     let object = finding.object.as_ref().map(|object| printable(&object.to_string()));

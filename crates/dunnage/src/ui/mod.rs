@@ -34,9 +34,7 @@ pub fn print_json(result: &impl Serialize) -> io::Result<()> {
 }
 
 fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Prints a line that is no part of the result.
@@ -65,10 +63,7 @@ pub fn wrap(text: &str, indent: &str) -> String {
 }
 
 /// Columns without borders, as kubectl prints them. Cells are plain text, and wrap on a terminal.
-pub fn table<const N: usize>(
-    header: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> String {
+pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
     if io::stdout().is_terminal() {
@@ -98,9 +93,6 @@ pub fn report_error(error: &anyhow::Error) {
     });
     match problems {
         Some(problems) => problems.iter().for_each(|problem| say(problem::describe(problem))),
-        None => say(wrap(
-            &format!("{BAD}error{BAD:#}: {}", redact::text(&format!("{error:#}"))),
-            "       ",
-        )),
+        None => say(wrap(&format!("{BAD}error{BAD:#}: {}", redact::text(&format!("{error:#}"))), "       ")),
     }
 }

@@ -59,8 +59,7 @@ impl Progress {
 
     fn start_line(&self) -> ProgressBar {
         let style = ProgressStyle::with_template("{spinner:.cyan} {wide_msg} {elapsed:.dim}");
-        let line = ProgressBar::new_spinner()
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let line = ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         let line = self.display.add(line);
         if !self.display.is_hidden() {
             line.enable_steady_tick(TICK);

@@ -8,7 +8,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const GOOD: &str = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: fast}\nprovisioner: disk.example.com\n";
+const GOOD: &str =
+    "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: fast}\nprovisioner: disk.example.com\n";
 const TYPO: &str = "reclaimpolicy: Retain\n";
 
 struct Folder(TempDir);
@@ -30,11 +31,7 @@ impl Folder {
     #[track_caller]
     fn check(&self, words: &str, code: i32) -> String {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dunnage"));
-        command
-            .arg("check")
-            .args(words.split_whitespace())
-            .current_dir(self.0.path())
-            .env("NO_COLOR", "1");
+        command.arg("check").args(words.split_whitespace()).current_dir(self.0.path()).env("NO_COLOR", "1");
         if let Ok(input) = fs::File::open(self.0.path().join("stdin")) {
             command.stdin(input);
         }
@@ -52,14 +49,8 @@ impl Folder {
     /// Each finding as `file:line rule`.
     #[track_caller]
     fn findings(&self, words: &str, code: i32) -> Vec<String> {
-        let brief = |it: &Value| {
-            format!(
-                "{}:{} {}",
-                it["file"].as_str().unwrap(),
-                it["line"],
-                it["rule"].as_str().unwrap()
-            )
-        };
+        let brief =
+            |it: &Value| format!("{}:{} {}", it["file"].as_str().unwrap(), it["line"], it["rule"].as_str().unwrap());
         self.json(words, code)["findings"].as_array().unwrap().iter().map(brief).collect()
     }
 }
@@ -101,14 +92,8 @@ fn each_format_carries_the_place_and_the_help() {
     assert_eq!(result["locations"][0]["physicalLocation"], place);
 
     let github = folder.check(". --format github", 1);
-    assert!(
-        github.starts_with("::error file=a%2Cb.yaml,line=5,col=1,title=unknown-field::"),
-        "{github}"
-    );
-    assert!(
-        github.lines().next().unwrap().ends_with("%0Ahelp: did you mean `reclaimPolicy`?"),
-        "{github}"
-    );
+    assert!(github.starts_with("::error file=a%2Cb.yaml,line=5,col=1,title=unknown-field::"), "{github}");
+    assert!(github.lines().next().unwrap().ends_with("%0Ahelp: did you mean `reclaimPolicy`?"), "{github}");
 }
 
 #[test]
@@ -117,16 +102,12 @@ fn one_bad_file_hides_nothing_in_the_others() {
     folder.write("a.yaml", "apiVersion: v1\nkind: [\n");
     assert_eq!(folder.findings(".", 1), ["./a.yaml:2 invalid-yaml", "./b.yaml:5 unknown-field"]);
     let text = folder.check("missing.yaml b.yaml", 2);
-    assert!(
-        text.contains("reclaimPolicy") && text.contains("missing.yaml does not exist"),
-        "{text}"
-    );
+    assert!(text.contains("reclaimPolicy") && text.contains("missing.yaml does not exist"), "{text}");
 }
 
 #[test]
 fn checking_nothing_is_a_failure() {
-    let folder =
-        Folder::with(&[("ci.yaml", "jobs: {}\n"), ("stdin", "# a chart that rendered nothing\n")]);
+    let folder = Folder::with(&[("ci.yaml", "jobs: {}\n"), ("stdin", "# a chart that rendered nothing\n")]);
     for words in [".", "-", "ci.yaml"] {
         assert!(folder.check(words, 2).contains("no Kubernetes objects"));
     }
@@ -147,8 +128,7 @@ fn paths_are_one_cluster_unless_each_is_its_own() {
 
 #[test]
 fn warnings_fail_only_a_strict_run() {
-    let folder =
-        Folder::with(&[("a.yaml", &GOOD.replace("disk.example.com", "rancher.io/local-path"))]);
+    let folder = Folder::with(&[("a.yaml", &GOOD.replace("disk.example.com", "rancher.io/local-path"))]);
     assert_eq!(folder.findings("a.yaml", 0), ["a.yaml:4 binding-mode"]);
     folder.check("a.yaml --strict", 1);
 }
@@ -157,16 +137,15 @@ fn warnings_fail_only_a_strict_run() {
 fn a_rule_is_allowed_for_a_run_or_by_a_stack() {
     let folder = with_typo("class.yaml");
     assert_eq!(folder.json("class.yaml --allow unknown-field", 0)["allowed"], 1);
-    assert!(
-        folder
-            .check("class.yaml --allow unknown-feild", 2)
-            .contains("did you mean `unknown-field`?")
-    );
+    assert!(folder.check("class.yaml --allow unknown-feild", 2).contains("did you mean `unknown-field`?"));
     for (name, code) in [("fast", 0), ("other", 1)] {
         let spec = format!(
             "{{addons: [{{name: a, manifests: class.yaml}}], allow: [{{rule: unknown-field, object: {{name: {name}}}}}]}}"
         );
-        folder.write("dunnage.yaml", &format!("{{apiVersion: dunnage.dev/v1alpha1, kind: Stack, metadata: {{name: s}}, spec: {spec}}}"));
+        folder.write(
+            "dunnage.yaml",
+            &format!("{{apiVersion: dunnage.dev/v1alpha1, kind: Stack, metadata: {{name: s}}, spec: {spec}}}"),
+        );
         folder.check("", code);
     }
 }
@@ -191,18 +170,14 @@ fn custom_resources_are_unchecked_until_their_crds_are_given() {
         ("crd.yaml", crd),
         ("pool.yaml", "{apiVersion: example.com/v1, kind: Pool, metadata: {name: a}, size: big}"),
     ]);
-    assert_eq!(
-        folder.json("pool.yaml", 0)["unchecked"],
-        json!({"Pool (example.com/v1, no schema)": 1})
-    );
+    assert_eq!(folder.json("pool.yaml", 0)["unchecked"], json!({"Pool (example.com/v1, no schema)": 1}));
     assert_eq!(folder.findings("pool.yaml --crds crd.yaml", 1), ["pool.yaml:1 invalid-value"]);
     assert_eq!(folder.findings("pool.yaml crd.yaml", 1), ["pool.yaml:1 invalid-value"]);
 }
 
 #[test]
 fn every_driver_of_the_catalog_is_clean_beside_all_the_others() {
-    let addons =
-        dunnage_catalog::Driver::names().map(|name| json!({"driver": name})).collect::<Vec<_>>();
+    let addons = dunnage_catalog::Driver::names().map(|name| json!({"driver": name})).collect::<Vec<_>>();
     let stack = json!({"apiVersion": "dunnage.dev/v1alpha1", "kind": "Stack", "metadata": {"name": "all"}, "spec": {"addons": addons}});
     Folder::with(&[("dunnage.yaml", &stack.to_string())]).check("--strict", 0);
 }

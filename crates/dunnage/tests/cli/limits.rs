@@ -12,15 +12,11 @@ fn capped(words: &str) -> Cmd {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    let aliases = (1..12)
-        .map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
+    let aliases = (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
     let cases = [
         ("#".repeat(65 << 20), "limit of 64 MiB"),
         ("[".repeat(1 << 20), "limit of 128 levels"),
-        (
-            format!("{HEAD}a0: &a0 x\n{}", aliases.collect::<String>()),
-            "aliases expand past the limit of 32 MiB",
-        ),
+        (format!("{HEAD}a0: &a0 x\n{}", aliases.collect::<String>()), "aliases expand past the limit of 32 MiB"),
         (format!("{HEAD}x: {}", "${V}".repeat(1000)), "variables expand past the limit of 32 MiB"),
         (format!("{HEAD}x: {}", "${A:=".repeat(100)), "limit of 16 levels"),
     ];

@@ -12,13 +12,9 @@ fn dunnage(words: &str) -> Cmd {
 
 /// The commands that a help page lists.
 fn subcommands(help: &str) -> Vec<String> {
-    let list = help
-        .split("\n\n")
-        .find(|part| part.starts_with("Commands:") || part.starts_with("Targets:"));
-    let entries = list
-        .into_iter()
-        .flat_map(str::lines)
-        .filter(|line| line.starts_with("  ") && !line.starts_with("   "));
+    let list = help.split("\n\n").find(|part| part.starts_with("Commands:") || part.starts_with("Targets:"));
+    let entries =
+        list.into_iter().flat_map(str::lines).filter(|line| line.starts_with("  ") && !line.starts_with("   "));
     entries
         .filter_map(|line| line.split_whitespace().next())
         .filter(|name| *name != "help")

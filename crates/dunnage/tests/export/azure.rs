@@ -9,10 +9,7 @@ const NODES_OWN: &str = r#"{"cloud": "AzurePublicCloud", "tenantId": "old", "aad
 fn merge(folder: &Folder, secret: &[(&str, &str)]) -> Cmd {
     folder.write("cloud.conf", NODES_OWN);
     secret.iter().for_each(|(key, value)| _ = folder.write(&format!("secret/azure_{key}"), value));
-    dunnage(
-        folder,
-        "agent azure-credentials --cloud-config cloud.conf --credentials secret --out merged",
-    )
+    dunnage(folder, "agent azure-credentials --cloud-config cloud.conf --credentials secret --out merged")
 }
 
 fn merged(folder: &Folder) -> Value {
@@ -33,9 +30,7 @@ fn a_service_principal_replaces_the_nodes_identity() {
 #[test]
 fn workload_identity_leaves_no_secret_behind() {
     let folder = Folder::empty();
-    merge(&folder, &[("client_id", "id"), ("tenant_id", "new")])
-        .words("--federated-token-file /token")
-        .ok();
+    merge(&folder, &[("client_id", "id"), ("tenant_id", "new")]).words("--federated-token-file /token").ok();
     let expected = json!({"cloud": "AzurePublicCloud", "tenantId": "new", "aadClientId": "id", "aadFederatedTokenFile": "/token",
         "useFederatedWorkloadIdentityExtension": true, "useManagedIdentityExtension": false, "cloudProviderBackoffRetries": 6});
     assert_eq!(merged(&folder), expected);
@@ -43,8 +38,7 @@ fn workload_identity_leaves_no_secret_behind() {
 
 #[test]
 fn an_unclear_identity_is_refused_without_showing_it() {
-    let (id, secret, token) =
-        (("client_id", "id"), ("client_secret", "hunter2"), "--federated-token-file /token");
+    let (id, secret, token) = (("client_id", "id"), ("client_secret", "hunter2"), "--federated-token-file /token");
     for (keys, flag, fault) in [
         (&[secret][..], "", "no `azure_client_id`"),
         (&[id], "", "no `azure_client_secret`"),
@@ -52,12 +46,7 @@ fn an_unclear_identity_is_refused_without_showing_it() {
         (&[id, secret], token, "has an `azure_client_secret`"),
     ] {
         let folder = Folder::empty();
-        merge(&folder, keys)
-            .words(flag)
-            .exits(2)
-            .says(fault)
-            .never_says("hunter2")
-            .never_says("nodes-secret");
+        merge(&folder, keys).words(flag).exits(2).says(fault).never_says("hunter2").never_says("nodes-secret");
         assert!(!folder.join("merged").exists());
     }
 }

@@ -6,17 +6,14 @@ use crate::{config_map, dunnage, names, only, own_manifests, read};
 fn delivered(objects: &[Object]) -> Vec<Object> {
     let listed = only(objects, "ClusterResourceSet")["spec"]["resources"].items().iter();
     let sources = listed.map(|listed| {
-        objects.iter().find(|object| {
-            object.name() == listed["name"].text() && object.kind() == listed["kind"].text()
-        })
+        objects.iter().find(|object| object.name() == listed["name"].text() && object.kind() == listed["kind"].text())
     });
     sources.flat_map(|source| embedded_objects(source.unwrap()).into_objects().unwrap()).collect()
 }
 
 #[test]
 fn the_set_belongs_to_one_cluster_and_secrets_travel_as_secrets() {
-    let secret =
-        "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: '${PIN}'}}";
+    let secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {pin: '${PIN}'}}";
     let folder = own_manifests(&(config_map("c", "{script: 'echo $${HOME}'}") + secret));
     dunnage(&folder, "export cluster-api --out out")
         .ok()
@@ -32,20 +29,13 @@ fn the_set_belongs_to_one_cluster_and_secrets_travel_as_secrets() {
     assert_eq!(only(&objects, "Secret")["type"].text(), "addons.cluster.x-k8s.io/resource-set");
     let delivered = delivered(&objects);
     assert_eq!(delivered[0]["data"]["script"].text(), "echo ${HOME}");
-    assert_eq!(
-        (delivered[1].namespace(), delivered[1]["stringData"]["pin"].text()),
-        (Some("default"), "0123")
-    );
+    assert_eq!((delivered[1].namespace(), delivered[1]["stringData"]["pin"].text()), (Some("default"), "0123"));
 }
 
 #[test]
 fn sources_are_split_below_the_size_limit() {
-    let large = |name: &str, kib: usize| {
-        config_map(name, &format!("{{text: '${{{}}}'}}", "x".repeat(kib << 10)))
-    };
-    let folder = own_manifests(
-        &[large("a", 100), large("b", 100), large("c", 100), large("d", 900)].concat(),
-    );
+    let large = |name: &str, kib: usize| config_map(name, &format!("{{text: '${{{}}}'}}", "x".repeat(kib << 10)));
+    let folder = own_manifests(&[large("a", 100), large("b", 100), large("c", 100), large("d", 900)].concat());
     let export = || dunnage(&folder, "export cluster-api --out out --cluster-name blue --literal");
     export().ok().says("kubectl apply --server-side -f blue-storage.yaml");
     let objects = read(&folder, "out/blue-storage.yaml", &[]);

@@ -21,27 +21,17 @@ fn document(text: &Value) -> Value {
 #[test]
 fn each_driver_has_its_own_role_which_outlives_the_resources() {
     let drivers = "{driver: aws-ebs}, {driver: aws-efs, settings: {fileSystemId: fs-01}}";
-    let (objects, folder) =
-        export(drivers, "--cluster-name blue --region cn-north-1 --provider-config china", &[]);
-    assert_eq!(
-        names(&objects),
-        [["blue-cn-north-1-aws-ebs"; 5], ["blue-cn-north-1-aws-efs"; 5]].concat()
-    );
+    let (objects, folder) = export(drivers, "--cluster-name blue --region cn-north-1 --provider-config china", &[]);
+    assert_eq!(names(&objects), [["blue-cn-north-1-aws-ebs"; 5], ["blue-cn-north-1-aws-efs"; 5]].concat());
     for object in &objects {
         assert_eq!(object["spec"]["deletionPolicy"].text(), "Orphan");
         assert_eq!(object["spec"]["providerConfigRef"]["name"].text(), "china");
     }
     let ebs = &objects[..5];
     let own = json!({"name": ebs[0].name()});
-    assert_eq!(
-        parameters(ebs, "RolePolicyAttachment"),
-        json!({"roleRef": own, "policyArnRef": own})
-    );
+    assert_eq!(parameters(ebs, "RolePolicyAttachment"), json!({"roleRef": own, "policyArnRef": own}));
     let association = parameters(ebs, "PodIdentityAssociation");
-    assert_eq!(
-        (&association["roleArnRef"], &association["serviceAccount"]),
-        (&own, &json!("ebs-csi-controller-sa"))
-    );
+    assert_eq!((&association["roleArnRef"], &association["serviceAccount"]), (&own, &json!("ebs-csi-controller-sa")));
     assert_eq!(
         document(&parameters(ebs, "Role")["assumeRolePolicy"])["Statement"][0]["Principal"]["Service"],
         "pods.eks.amazonaws.com"
@@ -65,18 +55,14 @@ fn irsa_is_a_template_until_the_cluster_is_known() {
     ];
     let driver = "{driver: aws-ebs, settings: {credentials: irsa}}";
     let (filled, _) = export(driver, "", &values);
-    let flags: String =
-        values.iter().map(|(name, value)| format!(" --var {name}={value}")).collect();
+    let flags: String = values.iter().map(|(name, value)| format!(" --var {name}={value}")).collect();
     assert_eq!(filled, export(driver, &flags, &[]).0);
     let trust = document(&parameters(&filled, "Role")["assumeRolePolicy"]);
     assert_eq!(
         trust["Statement"][0]["Principal"]["Federated"],
         "arn:aws:iam::111122223333:oidc-provider/oidc.example.com/id/1"
     );
-    assert_eq!(
-        parameters(&filled, "Addon")["serviceAccountRoleArnRef"]["name"],
-        only(&filled, "Role").name()
-    );
+    assert_eq!(parameters(&filled, "Addon")["serviceAccountRoleArnRef"]["name"], only(&filled, "Role").name());
     assert_eq!(filled.len(), 4);
 }
 
@@ -85,17 +71,10 @@ fn settings_and_keys_reach_the_add_on_and_its_policy() {
     let driver = "{driver: aws-ebs, settings: {region: eu-west-1, tags: {cost: 7}}, classes: [\
                   {name: a, parameters: {kmsKeyId: 'arn:aws:kms:eu-west-1:111122223333:key/a'}}, \
                   {name: b, parameters: {kmsKeyId: 'arn:aws:kms:eu-west-1:111122223333:key/b'}}]}";
-    let (objects, _) =
-        export(driver, "--cluster-name Blue_1 --addon-version aws-ebs=v1.64.0-eksbuild.3", &[]);
+    let (objects, _) = export(driver, "--cluster-name Blue_1 --addon-version aws-ebs=v1.64.0-eksbuild.3", &[]);
     let addon = parameters(&objects, "Addon");
-    assert_eq!(
-        (&addon["clusterName"], &addon["addonVersion"]),
-        (&json!("Blue_1"), &json!("v1.64.0-eksbuild.3"))
-    );
-    assert_eq!(
-        document(&addon["configurationValues"])["controller"]["extraVolumeTags"],
-        json!({"cost": "7"})
-    );
+    assert_eq!((&addon["clusterName"], &addon["addonVersion"]), (&json!("Blue_1"), &json!("v1.64.0-eksbuild.3")));
+    assert_eq!(document(&addon["configurationValues"])["controller"]["extraVolumeTags"], json!({"cost": "7"}));
     assert!(objects[0].name().starts_with("blue-1-eu-west-1-aws-ebs-"));
     let policy = parameters(&objects, "Policy")["policy"].to_string();
     assert!(policy.contains("key/a") && policy.contains("key/b"));
@@ -104,16 +83,12 @@ fn settings_and_keys_reach_the_add_on_and_its_policy() {
 #[test]
 fn what_eks_decides_itself_is_refused() {
     let spec = "registryMirror: mirror.example.com\naddons: [{driver: aws-ebs, namespace: ebs, settings: {credentialsSecret: keys}}]";
-    let output =
-        dunnage(&Folder::with_stack("storage", spec), "export crossplane --out out").exits(1);
+    let output = dunnage(&Folder::with_stack("storage", spec), "export crossplane --out out").exits(1);
     output
         .says("`registryMirror`")
         .says("the `namespace` of aws-ebs")
         .says("the setting `credentialsSecret` of aws-ebs");
-    dunnage(
-        &Folder::with_stack("storage", "addons: [{driver: local-path}]"),
-        "export crossplane --out out",
-    )
-    .exits(1)
-    .says("no driver that EKS offers");
+    dunnage(&Folder::with_stack("storage", "addons: [{driver: local-path}]"), "export crossplane --out out")
+        .exits(1)
+        .says("no driver that EKS offers");
 }

@@ -23,22 +23,15 @@ fn render(folder: &Folder, words: &str) -> Vec<Object> {
 
 /// The objects of one file, filled with `values` if there are any.
 fn read(folder: &Folder, file: &str, values: &[(&str, &str)]) -> Vec<Object> {
-    let variables = Variables::new(
-        values.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())),
-    );
+    let variables = Variables::new(values.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
     load(&folder.join(file), &variables).into_objects().unwrap()
 }
 
 /// The objects that a kustomization lists, in its order.
 fn read_listed(folder: &Folder, path: &str, values: &[(&str, &str)]) -> Vec<Object> {
-    let source =
-        dunnage_manifest::Source::open(&folder.join(&format!("{path}/kustomization.yaml")))
-            .unwrap();
+    let source = dunnage_manifest::Source::open(&folder.join(&format!("{path}/kustomization.yaml"))).unwrap();
     let index: dunnage_manifest::Node = dunnage_manifest::read_as(&source).unwrap();
-    index["resources"]
-        .strings()
-        .flat_map(|file| read(folder, &format!("{path}/{file}"), values))
-        .collect()
+    index["resources"].strings().flat_map(|file| read(folder, &format!("{path}/{file}"), values)).collect()
 }
 
 #[track_caller]
@@ -60,7 +53,5 @@ fn own_manifests(yaml: &str) -> Folder {
 }
 
 fn config_map(name: &str, data: &str) -> String {
-    format!(
-        "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, namespace: default}}\ndata: {data}\n"
-    )
+    format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, namespace: default}}\ndata: {data}\n")
 }

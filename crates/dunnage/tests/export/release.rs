@@ -23,23 +23,16 @@ pub fn use_payload(folder: &Folder, path: &str, keys: &str) {
 pub fn release(files: &[(&str, String)]) -> Folder {
     let folder = Folder::empty();
     files.iter().for_each(|(path, text)| _ = folder.write(&format!("in/{path}"), text));
-    folder.write(
-        "in/release-manifests/release-metadata",
-        r#"{"kind": "cincinnati-metadata-v0", "version": "4.1.0"}"#,
-    );
+    folder.write("in/release-manifests/release-metadata", r#"{"kind": "cincinnati-metadata-v0", "version": "4.1.0"}"#);
     let tags = "[{name: operand, from: {name: 'example.com/operand:1'}}]";
-    folder.write(
-        "in/release-manifests/image-references",
-        format!("metadata: {{name: 4.1.0}}\nspec: {{tags: {tags}}}"),
-    );
+    folder.write("in/release-manifests/image-references", format!("metadata: {{name: 4.1.0}}\nspec: {{tags: {tags}}}"));
     use_payload(&folder, "in", "");
     folder
 }
 
 /// With what `render` does not print.
 pub fn rendered(folder: &Folder) -> RenderedAddon {
-    let mut given =
-        read_paths(&[folder.join("dunnage.yaml")], None, &Variables::default()).unwrap();
+    let mut given = read_paths(&[folder.join("dunnage.yaml")], None, &Variables::default()).unwrap();
     let stack = given.stack.resolve(&Variables::default()).unwrap();
     dunnage_engine::fetch::blocking(&stack, &mut given.inputs).unwrap();
     stack.render(Context::new(&ClusterFacts::default(), &given.inputs)).unwrap().addons.remove(0)
@@ -71,8 +64,7 @@ fn file_names_give_run_levels() {
 #[test]
 fn a_components_plain_files_run_at_level_50() {
     let folder = Folder::empty();
-    for (file, name) in [("0000_90_op_x.yaml", "c"), ("02_x.yaml", "b"), ("0000_49_op_x.yaml", "a")]
-    {
+    for (file, name) in [("0000_90_op_x.yaml", "c"), ("02_x.yaml", "b"), ("0000_49_op_x.yaml", "a")] {
         folder.write(&format!("in/{file}"), object(name, OURS, "rule: '{{ $labels.pod }} ${X}'"));
     }
     use_payload(&folder, "in", "");
@@ -90,41 +82,28 @@ fn annotations_choose_the_objects() {
         ("stable", "release.openshift.io/feature-set: Default"),
         ("untrimmed", "release.openshift.io/feature-set: 'Default, OKD'"),
         ("gated", "release.openshift.io/feature-gate: 'A, -B'"),
-        (
-            "both",
-            "release.openshift.io/feature-gate: '-B', release.openshift.io/feature-set: Default",
-        ),
+        ("both", "release.openshift.io/feature-gate: '-B', release.openshift.io/feature-set: Default"),
         ("no-crd", "release.openshift.io/major-version: '4'"),
     ];
-    let mut text: String =
-        cases.map(|(name, more)| object(name, &format!("{OURS}, {more}"), "")).concat();
+    let mut text: String = cases.map(|(name, more)| object(name, &format!("{OURS}, {more}"), "")).concat();
     text += &(object("others", OTHERS, "") + &object("bare", "", ""));
     for (name, major) in [("four", "4,5"), ("not-four", "-4"), ("not-five", "-5")] {
-        let gate =
-            object(name, &format!("{OURS}, release.openshift.io/major-version: '{major}'"), "");
+        let gate = object(name, &format!("{OURS}, release.openshift.io/major-version: '{major}'"), "");
         text += &gate.replace("v1\nkind: ConfigMap", "config.openshift.io/v1\nkind: FeatureGate");
     }
     let folder = release(&[("release-manifests/all.yaml", text)]);
     for (keys, expected) in [
         ("", "plain excluded capable stable four not-five"),
         ("profile: other", "others"),
-        (
-            "exclude: lab, capabilities: [Storage], featureGates: [A]",
-            "plain stable gated four not-five",
-        ),
-        (
-            "featureSet: CustomNoUpgrade, featureGates: [A, B]",
-            "plain excluded capable preview four not-five",
-        ),
+        ("exclude: lab, capabilities: [Storage], featureGates: [A]", "plain stable gated four not-five"),
+        ("featureSet: CustomNoUpgrade, featureGates: [A, B]", "plain excluded capable preview four not-five"),
     ] {
         use_payload(&folder, "in", keys);
         assert_eq!(names(&render(&folder, "")).join(" "), expected, "{keys}");
     }
-    for (keys, help) in [
-        ("profile: otter", "`other`"),
-        ("capabilities: [storage]", "`Storage`"),
-        ("featureSet: default", "`Default`"),
-    ] {
+    for (keys, help) in
+        [("profile: otter", "`other`"), ("capabilities: [storage]", "`Storage`"), ("featureSet: default", "`Default`")]
+    {
         use_payload(&folder, "in", keys);
         dunnage(&folder, "render").exits(2).says(&format!("did you mean {help}"));
     }
@@ -132,8 +111,7 @@ fn annotations_choose_the_objects() {
 
 #[test]
 fn annotations_create_once_and_delete() {
-    let marked =
-        |name, annotation| object(name, &format!("{OURS}, release.openshift.io/{annotation}"), "");
+    let marked = |name, annotation| object(name, &format!("{OURS}, release.openshift.io/{annotation}"), "");
     let folder = release(&[(
         "release-manifests/a.yaml",
         marked("once", "create-only: 'True'") + &marked("old", "delete: 'true'"),
@@ -156,8 +134,7 @@ fn templates_and_images_follow_the_stack() {
     dunnage(&folder, "render").exits(2).says("images: {release: IMAGE}");
 
     let addon = "{name: release, payload: in, profile: other, images: {release: 'example.com/release:1', operand: 'example.com/mine:2'}}";
-    folder
-        .write_stack("release", &format!("registryMirror: mirror.example.com\naddons: [{addon}]"));
+    folder.write_stack("release", &format!("registryMirror: mirror.example.com\naddons: [{addon}]"));
     let data = &render(&folder, "")[0]["data"];
     assert_eq!(data["a"].text(), r#"mirror.example.com/release:1 other {{ "x" }}"#);
     assert_eq!(data["b"].text(), "--image=mirror.example.com/mine:2,example.com/operand:10");
@@ -169,8 +146,7 @@ fn templates_and_images_follow_the_stack() {
 
 #[test]
 fn an_omission_must_match_something_of_any_profile() {
-    let files =
-        [("a", OURS), ("b", OURS), ("c", OTHERS)].map(|(name, profile)| object(name, profile, ""));
+    let files = [("a", OURS), ("b", OURS), ("c", OTHERS)].map(|(name, profile)| object(name, profile, ""));
     let folder = release(&[
         ("release-manifests/a.yaml", files[0].clone()),
         ("release-manifests/rest.yaml", files[1..].concat()),
@@ -181,7 +157,5 @@ fn an_omission_must_match_something_of_any_profile() {
         "omit: [{files: ['a.*']}, {object: {name: c}}, {files: [none], when: {platform: powervs}}]",
     );
     assert_eq!(names(&render(&folder, "")), ["b"]);
-    dunnage(&folder, "render --platform powervs")
-        .exits(2)
-        .says("there is no file like `none` to omit");
+    dunnage(&folder, "render --platform powervs").exits(2).says("there is no file like `none` to omit");
 }

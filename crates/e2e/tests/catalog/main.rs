@@ -19,22 +19,16 @@ fn catalog() -> Vec<Value> {
 }
 
 fn every_driver(site: &str, keys: impl Fn(&Value) -> String) -> String {
-    let addons = catalog()
-        .into_iter()
-        .map(|driver| format!("{{driver: {}, {}}}", driver["name"], keys(&driver)));
+    let addons = catalog().into_iter().map(|driver| format!("{{driver: {}, {}}}", driver["name"], keys(&driver)));
     stack("storage", &format!("{site}\naddons: [{}]", addons.collect::<Vec<_>>().join(", ")))
 }
 
 /// Settings that switch on the parts which a one-line add-on leaves out.
 fn settings(driver: &Value) -> String {
     let settings = match driver["name"].as_str().unwrap() {
-        "aws-ebs" => {
-            "roleArn: 'arn:aws:iam::111122223333:role/ebs', region: eu-west-1, tags: {a: b}"
-        }
+        "aws-ebs" => "roleArn: 'arn:aws:iam::111122223333:role/ebs', region: eu-west-1, tags: {a: b}",
         "aws-efs" => "credentialsSecret: aws, fileSystemId: fs-01, deleteFiles: true",
-        "azure-disk" => {
-            "credentials: workload-identity, credentialsSecret: azure, cloudConfigSecret: config"
-        }
+        "azure-disk" => "credentials: workload-identity, credentialsSecret: azure, cloudConfigSecret: config",
         "nfs" => "server: nfs.example.com",
         "secrets-store" => "syncSecrets: true, rotation: true, tokenRequests: [vault]",
         "snapshot-controller" => "groupSnapshots: true",
@@ -57,17 +51,13 @@ fn variants() -> [String; 4] {
 }
 
 fn render(stack: String) -> Vec<Value> {
-    dunnage("render --format json -").stdin(stack).ok().json::<Value>()["items"]
-        .as_array()
-        .unwrap()
-        .clone()
+    dunnage("render --format json -").stdin(stack).ok().json::<Value>()["items"].as_array().unwrap().clone()
 }
 
 /// Has the server validate new objects in full, and store nothing. Any warning is a failure.
 fn dry_run(objects: &[Value]) -> Cmd {
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-    let create =
-        "create --dry-run=server --validate=strict --warnings-as-errors --output=json -f -";
+    let create = "create --dry-run=server --validate=strict --warnings-as-errors --output=json -f -";
     Cluster::first().kubectl(create).stdin(list.to_string())
 }
 
@@ -92,8 +82,7 @@ fn every_object_is_accepted_strictly() {
         // A CRD has only one name, and was validated when it was installed.
         objects.retain(|object| object["kind"] != "CustomResourceDefinition");
         for object in &mut objects {
-            object["metadata"]["name"] =
-                format!("new-{}", object["metadata"]["name"].as_str().unwrap()).into();
+            object["metadata"]["name"] = format!("new-{}", object["metadata"]["name"].as_str().unwrap()).into();
         }
         dry_run(&objects).ok();
     }
@@ -111,21 +100,15 @@ fn every_pod_is_admitted_to_its_namespace() {
 #[test]
 fn the_snapshot_api_refuses_what_its_controller_could_not_serve() {
     LazyLock::force(&INSTALLED);
-    let both =
-        json!({"source": {"persistentVolumeClaimName": "a", "volumeSnapshotContentName": "b"}});
+    let both = json!({"source": {"persistentVolumeClaimName": "a", "volumeSnapshotContentName": "b"}});
     dry_run(&[snapshot(both)]).exits(1).says("give either");
 
     let namespace = Cluster::first().new_namespace("snapshots");
     namespace.apply(&snapshot(json!({"source": {"persistentVolumeClaimName": "a"}})).to_string());
     let patch = |words: &str, patch: Value| -> Output {
-        namespace
-            .kubectl("patch volumesnapshot s --type=merge")
-            .words(words)
-            .arg(format!("--patch={patch}"))
-            .run()
+        namespace.kubectl("patch volumesnapshot s --type=merge").words(words).arg(format!("--patch={patch}")).run()
     };
-    patch("", json!({"spec": {"source": {"persistentVolumeClaimName": "b"}}}))
-        .says("cannot change");
+    patch("", json!({"spec": {"source": {"persistentVolumeClaimName": "b"}}})).says("cannot change");
     assert!(patch("--subresource=status", json!({"status": {"restoreSize": "1.5Gi"}})).success());
     assert!(!patch("--subresource=status", json!({"status": {"restoreSize": "big"}})).success());
 }
@@ -138,9 +121,5 @@ fn catalog_shows_settings_and_iam_documents() {
     dunnage("catalog nfs --iam").exits(2).says("aws-ebs, aws-efs");
     let iam: Value = dunnage("catalog aws-efs --iam --partition aws-cn -n storage").ok().json();
     assert!(iam["policy"].to_string().contains("arn:aws-cn:elasticfilesystem"));
-    assert!(
-        iam["trust"]["irsa"]
-            .to_string()
-            .contains("system:serviceaccount:storage:efs-csi-controller-sa")
-    );
+    assert!(iam["trust"]["irsa"].to_string().contains("system:serviceaccount:storage:efs-csi-controller-sa"));
 }

@@ -40,10 +40,7 @@ const PODS: &[(&str, bool)] = &[
     ("tolerations: [{key: a}]", true),
     ("initContainers: [{name: c, image: i}]", false),
     ("initContainers: [{name: other}]", false),
-    (
-        "hostNetwork: true, initContainers: [{name: other, image: i, ports: [{containerPort: 1, hostPort: 2}]}]",
-        true,
-    ),
+    ("hostNetwork: true, initContainers: [{name: other, image: i, ports: [{containerPort: 1, hostPort: 2}]}]", true),
     ("securityContext: {sysctls: [{name: kernel.shm_rmid_forced}]}", true),
 ];
 
@@ -51,20 +48,14 @@ const PODS: &[(&str, bool)] = &[
 const OBJECTS: &[(&str, bool)] = &[
     ("storage.k8s.io/v1, kind: CSIDriver, metadata: {name: disk.example.com}", true),
     ("storage.k8s.io/v1, kind: CSIDriver, metadata: {name: Disk.example.com}, spec: {}", false),
-    (
-        "storage.k8s.io/v1, kind: CSIDriver, metadata: {name: a}, spec: {fsGroupPolicy: Always}",
-        false,
-    ),
+    ("storage.k8s.io/v1, kind: CSIDriver, metadata: {name: a}, spec: {fsGroupPolicy: Always}", false),
     ("storage.k8s.io/v1beta1, kind: CSIDriver, metadata: {name: a}, spec: {}", false),
     ("storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}", false),
     ("scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: a}", true),
     ("v1, kind: Secret, metadata: {name: a}, data: {a: not-base64}", false),
     ("v1, kind: Secret, metadata: {name: a}, data: {a: \"YW\\nJ=\", b: ''}", true),
     ("v1, kind: ServiceAccount, metadata: {name: a, labels: {a: b/c}}", false),
-    (
-        "v1, kind: ServiceAccount, metadata: {name: a, labels: {A_b: ''}, creationTimestamp: null}",
-        true,
-    ),
+    ("v1, kind: ServiceAccount, metadata: {name: a, labels: {A_b: ''}, creationTimestamp: null}", true),
     ("rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: 'A:b_c'}", true),
     (
         "rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a}, rules: [{verbs: [get], resources: [pods]}]",
@@ -89,9 +80,7 @@ const OBJECTS: &[(&str, bool)] = &[
 ];
 
 fn daemon_set(container: &str, pod: &str) -> String {
-    let spec = format!(
-        "{{containers: [{{name: c, image: i, {container}}}], volumes: [{{name: v}}], {pod}}}"
-    );
+    let spec = format!("{{containers: [{{name: c, image: i, {container}}}], volumes: [{{name: v}}], {pod}}}");
     format!(
         "apps/v1, kind: DaemonSet, metadata: {{name: a}}, spec: {{selector: {{matchLabels: {{a: b}}}}, template: {{metadata: {{labels: {{a: b}}}}, spec: {spec}}}}}"
     )
@@ -100,24 +89,19 @@ fn daemon_set(container: &str, pod: &str) -> String {
 fn assert_agreement(cases: impl Iterator<Item = (String, bool)>) {
     let judged = cases.map(|(object, is_valid)| {
         let yaml = format!("---\n{{apiVersion: {object}}}");
-        let by_server = Cluster::first()
-            .kubectl("create --dry-run=server --validate=strict -f -")
-            .stdin(yaml.as_str())
-            .run();
+        let by_server =
+            Cluster::first().kubectl("create --dry-run=server --validate=strict -f -").stdin(yaml.as_str()).run();
         let by_check = dunnage("check -").stdin(yaml).run();
         (object, is_valid, by_server.success(), by_check.success())
     });
-    let disagreements: Vec<_> = judged
-        .filter(|(_, expected, server, check)| expected != server || expected != check)
-        .collect();
+    let disagreements: Vec<_> =
+        judged.filter(|(_, expected, server, check)| expected != server || expected != check).collect();
     assert!(disagreements.is_empty(), "as expected, by the server, by check: {disagreements:#?}");
 }
 
 #[test]
 fn errors_in_a_container_are_what_the_server_refuses() {
-    assert_agreement(
-        CONTAINERS.iter().map(|&(container, is_valid)| (daemon_set(container, ""), is_valid)),
-    );
+    assert_agreement(CONTAINERS.iter().map(|&(container, is_valid)| (daemon_set(container, ""), is_valid)));
 }
 
 #[test]
@@ -137,15 +121,10 @@ fn what_the_server_fills_in_draws_no_alarm() {
         "addons: [{driver: nfs, namespace: default}, {driver: aws-ebs, namespace: default}]",
     );
     let rendered = dunnage("render").dir(&stack).ok().stdout;
-    let built_in: Vec<_> = rendered
-        .split("\n---\n")
-        .filter(|it| !it.contains("\nkind: VolumeSnapshotClass\n"))
-        .collect();
+    let built_in: Vec<_> =
+        rendered.split("\n---\n").filter(|it| !it.contains("\nkind: VolumeSnapshotClass\n")).collect();
     let cluster = Cluster::first();
-    built_in
-        .iter()
-        .filter(|it| it.contains("\nkind: Namespace\n"))
-        .for_each(|it| cluster.apply(it));
+    built_in.iter().filter(|it| it.contains("\nkind: Namespace\n")).for_each(|it| cluster.apply(it));
     let stored = cluster
         .kubectl("apply --server-side --dry-run=server --output=json -f -")
         .stdin(built_in.join("\n---\n"))
@@ -160,10 +139,8 @@ fn a_kustomization_at_the_top_hides_none_below_it() {
     let folder = Folder::empty();
     for (place, name) in [(".", "top"), ("addons/disks", "Not_Valid")] {
         folder.write(&format!("{place}/kustomization.yaml"), "resources: [a.yaml]");
-        folder.write(
-            &format!("{place}/a.yaml"),
-            format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: {name}}}"),
-        );
+        folder
+            .write(&format!("{place}/a.yaml"), format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: {name}}}"));
     }
     dunnage("check .").dir(&folder).exits(1).says("addons/disks/a.yaml:3").says("2 objects");
     dunnage("check kustomization.yaml").dir(&folder).ok().says("1 object:");
@@ -172,7 +149,8 @@ fn a_kustomization_at_the_top_hides_none_below_it() {
 #[test]
 fn each_root_kustomization_is_a_set_and_findings_lie_in_its_sources() {
     let folder = Folder::empty();
-    let class = "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: fast\nprovisioner: a.example.com\n";
+    let class =
+        "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata:\n  name: fast\nprovisioner: a.example.com\n";
     folder.write("base/class.yaml", format!("{class}reclaimpolicy: Retain\n"));
     folder.write("base/kustomization.yaml", "resources: [class.yaml]");
     for cluster in ["blue", "green"] {

@@ -27,9 +27,7 @@ fn a_cluster_that_is_away_or_unwilling_is_named() {
          clusters: [{{name: away, cluster: {{server: 'https://{closed}', insecure-skip-tls-verify: true}}}}]}}"
     );
     apply(stack.folder.write("nowhere", nowhere)).says("cannot reach cluster away");
-    apply(stack.folder.write("broken", "users: {token: hunter2"))
-        .says("not a valid")
-        .never_says("hunter2");
+    apply(stack.folder.write("broken", "users: {token: hunter2")).says("not a valid").never_says("hunter2");
     apply(stack.namespace.kubeconfig_of("default")).says("forbids");
     stack.apply(&driver()).words("--context clustr-1").exits(2).says("cluster-1");
 }
@@ -38,21 +36,12 @@ fn a_cluster_that_is_away_or_unwilling_is_named() {
 fn rights_to_only_some_of_the_objects_write_none() {
     let stack = Stack::new("partial");
     stack.kubectl("create clusterrole NAME-some --verb=* --resource=configmaps,secrets,leases,serviceaccounts");
-    stack.kubectl(
-        "create clusterrole NAME-read --verb=get,list --resource=clusterroles,clusterrolebindings",
-    );
+    stack.kubectl("create clusterrole NAME-read --verb=get,list --resource=clusterroles,clusterrolebindings");
     for role in ["NAME-some", "NAME-read"] {
-        stack.kubectl(&format!(
-            "create clusterrolebinding {role} --clusterrole={role} --serviceaccount=NAME:default"
-        ));
+        stack.kubectl(&format!("create clusterrolebinding {role} --clusterrole={role} --serviceaccount=NAME:default"));
     }
     let kubeconfig = stack.namespace.kubeconfig_of("default");
-    stack
-        .apply(&join(&[EQUIPMENT, RBAC]))
-        .arg("--kubeconfig")
-        .arg(kubeconfig)
-        .exits(2)
-        .says("is forbidden");
+    stack.apply(&join(&[EQUIPMENT, RBAC])).arg("--kubeconfig").arg(kubeconfig).exits(2).says("is forbidden");
     assert!(!stack.has("configmap/config") && !stack.has("record/dunnage.NAME"));
 }
 

@@ -3,10 +3,8 @@
 use crate::fixture::Stack;
 use crate::manifests::*;
 
-const NAMESPACE: &str =
-    "{apiVersion: v1, kind: Namespace, metadata: {name: NAME-apps, labels: {team: a}}}";
-const HOLDERS: [&str; 3] =
-    ["namespace/NAME-apps", "crd/disks.NAME.example.com", "persistentvolumeclaim/data"];
+const NAMESPACE: &str = "{apiVersion: v1, kind: Namespace, metadata: {name: NAME-apps, labels: {team: a}}}";
+const HOLDERS: [&str; 3] = ["namespace/NAME-apps", "crd/disks.NAME.example.com", "persistentvolumeclaim/data"];
 
 #[test]
 fn pruning_rolling_back_and_uninstalling_release_what_holds_data() {
@@ -15,11 +13,7 @@ fn pruning_rolling_back_and_uninstalling_release_what_holds_data() {
     stack.apply(EQUIPMENT).ok();
     for leave in [stack.apply(EQUIPMENT), stack.run("rollback NAME"), stack.run("uninstall NAME")] {
         stack.apply(&all).ok();
-        leave
-            .ok()
-            .says("kept Namespace")
-            .says("kept CustomResourceDefinition")
-            .says("kept PersistentVolumeClaim");
+        leave.ok().says("kept Namespace").says("kept CustomResourceDefinition").says("kept PersistentVolumeClaim");
         for object in HOLDERS {
             assert!(stack.has(object), "{object}");
             assert!(stack.get(object)["metadata"]["labels"]["dunnage.dev/stack"].is_null());
@@ -35,14 +29,10 @@ fn remove_deletes_other_peoples_objects_but_no_data_and_no_driver_in_use() {
     stack.given_a_volume();
     stack.write("mine.yaml", &config_map("mine"));
     let remove = |objects: &str| {
-        stack.write_spec(&format!(
-            "addons: [{{name: mine, manifests: ./mine.yaml, remove: [{objects}]}}]"
-        ));
+        stack.write_spec(&format!("addons: [{{name: mine, manifests: ./mine.yaml, remove: [{objects}]}}]"));
         stack.run("apply --no-wait")
     };
-    remove("{apiVersion: apps/v1, kind: DaemonSet, namespace: NAME, name: node}")
-        .exits(1)
-        .says("driver-in-use");
+    remove("{apiVersion: apps/v1, kind: DaemonSet, namespace: NAME, name: node}").exits(1).says("driver-in-use");
     remove("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: NAME-role}")
         .exits(1)
         .says("driver-in-use");
@@ -61,15 +51,10 @@ fn a_driver_stays_whole_while_it_has_a_volume() {
     stack.run("uninstall NAME").exits(1).says(&users);
     stack.apply(&join(&[EQUIPMENT, RBAC, CLASS])).exits(1).says(&users);
     stack.apply(&join(&[EQUIPMENT, WORKLOAD, CLASS])).exits(1).says(&users);
-    assert!(
-        ["daemonset/node", "clusterrolebinding/NAME-role", "class/NAME"]
-            .iter()
-            .all(|it| stack.has(it))
-    );
+    assert!(["daemonset/node", "clusterrolebinding/NAME-role", "class/NAME"].iter().all(|it| stack.has(it)));
 
     // New names for the same things take nothing away.
-    let renamed =
-        driver().replace("NAME-role", "NAME-rights").replace("{name: node}", "{name: agent}");
+    let renamed = driver().replace("NAME-role", "NAME-rights").replace("{name: node}", "{name: agent}");
     stack.apply(&renamed).ok();
     assert!(!stack.has("daemonset/node") && !stack.has("clusterrole/NAME-role"));
 
@@ -96,10 +81,7 @@ fn a_class_that_has_volumes_is_released() {
     let stack = Stack::new("class");
     stack.apply(&driver()).ok();
     stack.given_a_volume();
-    stack
-        .apply(&driver().replace("{name: NAME}", "{name: NAME-next}"))
-        .ok()
-        .says("kept StorageClass");
+    stack.apply(&driver().replace("{name: NAME}", "{name: NAME-next}")).ok().says("kept StorageClass");
     assert!(stack.has("class/NAME") && stack.has("class/NAME-next"));
 }
 
@@ -110,17 +92,13 @@ fn an_owner_whose_garbage_collection_would_reach_data_is_kept() {
     let owned_by = |yaml: &str, name: &str, owner: &str| {
         let uid = &stack.get(&format!("configmap/{owner}"))["metadata"]["uid"];
         let reference = format!("{{apiVersion: v1, kind: ConfigMap, name: {owner}, uid: {uid}}}");
-        stack.given(&yaml.replace(
-            &format!("{{name: {name}}}"),
-            &format!("{{name: {name}, ownerReferences: [{reference}]}}"),
-        ));
+        stack.given(
+            &yaml.replace(&format!("{{name: {name}}}"), &format!("{{name: {name}, ownerReferences: [{reference}]}}")),
+        );
     };
     owned_by(&config_map("middle"), "middle", "top");
     owned_by(CLAIM, "data", "middle");
-    stack
-        .run("uninstall NAME")
-        .ok()
-        .says(&stack.named("would delete PersistentVolumeClaim NAME/data"));
+    stack.run("uninstall NAME").ok().says(&stack.named("would delete PersistentVolumeClaim NAME/data"));
     assert!(stack.has("configmap/top") && !stack.has("configmap/config"));
 }
 
@@ -134,8 +112,7 @@ fn only_what_has_the_recorded_uid_and_our_label_is_pruned() {
     stack.kubectl("label configmap unlabelled dunnage.dev/stack-");
     stack.kubectl("annotate configmap marked dunnage.dev/keep=true");
     stack.apply(EQUIPMENT).ok();
-    let left = ["remade", "unlabelled", "marked", "plain"]
-        .map(|name| stack.has(&format!("configmap/{name}")));
+    let left = ["remade", "unlabelled", "marked", "plain"].map(|name| stack.has(&format!("configmap/{name}")));
     assert_eq!(left, [true, true, true, false]);
 }
 
@@ -156,8 +133,5 @@ spec:
       spec: {storageClassName: '', accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
 ";
     stack.with("apply --no-wait", set).ok();
-    stack
-        .with("apply --no-wait", &set.replace("replicas: 2", "replicas: 1"))
-        .exits(1)
-        .says("would delete the claims");
+    stack.with("apply --no-wait", &set.replace("replicas: 2", "replicas: 1")).exits(1).says("would delete the claims");
 }

@@ -26,17 +26,12 @@ spec:
 #[test]
 fn a_throttled_request_is_sent_again() {
     let stack = Stack::new("throttled");
-    stack.kubectl(
-        "create clusterrolebinding NAME --clusterrole=cluster-admin --serviceaccount=NAME:default",
-    );
+    stack.kubectl("create clusterrolebinding NAME --clusterrole=cluster-admin --serviceaccount=NAME:default");
     stack.given(THROTTLE);
     stack.kubectl("wait flowschema/NAME --for condition=Dangling=False");
-    let (log, kubeconfig) =
-        (stack.namespace.cluster().audit(), stack.namespace.kubeconfig_of("default"));
+    let (log, kubeconfig) = (stack.namespace.cluster().audit(), stack.namespace.kubeconfig_of("default"));
     let run = stack.apply(&driver()).arg("--kubeconfig").arg(kubeconfig).spawn();
-    wait_until("a 429", || {
-        log.requests().iter().any(|it| it.code() == 429 && it.user().contains(stack.name()))
-    });
+    wait_until("a 429", || log.requests().iter().any(|it| it.code() == 429 && it.user().contains(stack.name())));
     stack.kubectl("delete flowschema NAME");
     run.wait().says("6 created");
 }
@@ -45,11 +40,8 @@ fn a_throttled_request_is_sent_again() {
 fn objects_beyond_the_first_page_are_found() {
     let stack = Stack::new("paged");
     let accounts = |prefix: &str, count: usize| -> String {
-        let account = |index| {
-            format!(
-                "{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: {prefix}{index}}}}}\n---\n"
-            )
-        };
+        let account =
+            |index| format!("{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: {prefix}{index}}}}}\n---\n");
         (0..count).map(account).collect()
     };
     stack.run("apply - --name NAME-others").stdin(accounts("a", 100)).ok();

@@ -95,9 +95,7 @@ stringData: {pin: first-hunter}
 ";
 
 pub fn config_map(name: &str) -> String {
-    format!(
-        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{colour: red}}}}"
-    )
+    format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{colour: red}}}}")
 }
 
 pub fn join(documents: &[&str]) -> String {

@@ -37,18 +37,16 @@ spec:
 #[test]
 fn a_stage_that_fails_stops_those_after_it_and_nothing_is_pruned() {
     let stack = Stack::new("stages");
-    stack.write_spec("addons: [{name: second, manifests: ./2.yaml, dependsOn: [first]}, {name: first, manifests: ./1.yaml}]");
+    stack.write_spec(
+        "addons: [{name: second, manifests: ./2.yaml, dependsOn: [first]}, {name: first, manifests: ./1.yaml}]",
+    );
     stack.write("1.yaml", &config_map("old"));
     stack.write("2.yaml", &config_map("second"));
     stack.run("apply").ok();
 
     stack.write("1.yaml", STUCK);
     stack.write("2.yaml", &config_map("later"));
-    stack
-        .run("apply --timeout 1s")
-        .exits(1)
-        .says(&stack.named("Deployment NAME/stuck"))
-        .says("dunnage rollback");
+    stack.run("apply --timeout 1s").exits(1).says(&stack.named("Deployment NAME/stuck")).says("dunnage rollback");
     assert!(stack.has("configmap/old") && !stack.has("configmap/later"));
     stack.run("apply --no-wait").ok();
     assert!(stack.has("configmap/old") && stack.has("configmap/later"));
@@ -61,13 +59,9 @@ fn a_stage_that_fails_stops_those_after_it_and_nothing_is_pruned() {
 #[test]
 fn a_custom_resource_is_installed_with_its_crd_and_namespace() {
     let stack = Stack::new("custom");
-    let disk =
-        "{apiVersion: NAME.example.com/v1, kind: Disk, metadata: {name: one, namespace: NAME-new}}";
+    let disk = "{apiVersion: NAME.example.com/v1, kind: Disk, metadata: {name: one, namespace: NAME-new}}";
     stack
-        .with(
-            "apply --no-wait",
-            &join(&[disk, CRD, "{apiVersion: v1, kind: Namespace, metadata: {name: NAME-new}}"]),
-        )
+        .with("apply --no-wait", &join(&[disk, CRD, "{apiVersion: v1, kind: Namespace, metadata: {name: NAME-new}}"]))
         .ok();
     stack.kubectl("get --raw /apis/NAME.example.com/v1/namespaces/NAME-new/disks/one");
 }
@@ -91,21 +85,14 @@ fn a_payloads_run_levels_wait_for_its_cluster_operators() {
                  status: {{versions: [{{name: operator, version: {version}}}]}}}}"
             ),
         );
-        stack.write(
-            "release/0000_10_other_beside.yaml",
-            &map("beside", "release.openshift.io/create-only: 'true'"),
-        );
+        stack.write("release/0000_10_other_beside.yaml", &map("beside", "release.openshift.io/create-only: 'true'"));
         stack.write("release/0000_20_second_later.yaml", &map("later", ""));
-        stack.write(
-            "release/0000_20_second_stale.yaml",
-            &map("stale", "release.openshift.io/delete: 'true'"),
-        );
+        stack.write("release/0000_20_second_stale.yaml", &map("stale", "release.openshift.io/delete: 'true'"));
     };
     let report = |version: &str| {
         let conditions = json!([{ "type": "Available", "status": "True" }, { "type": "Degraded", "status": "False" }]);
         let versions = json!([{ "name": "operator", "version": version }]);
-        let status =
-            json!({ "status": { "versions": versions, "conditions": conditions } }).to_string();
+        let status = json!({ "status": { "versions": versions, "conditions": conditions } }).to_string();
         stack
             .namespace
             .kubectl("patch clusteroperator --subresource status --type merge")
@@ -115,9 +102,7 @@ fn a_payloads_run_levels_wait_for_its_cluster_operators() {
     let colour = |name: &str| stack.get(&format!("configmap/{name}"))["data"]["colour"].clone();
 
     stack.given(&config_map("stale"));
-    for (version, new, awaited) in
-        [("1.0.0", "red", "Available"), ("2.0.0", "blue", "not at 2.0.0")]
-    {
+    for (version, new, awaited) in [("1.0.0", "red", "Available"), ("2.0.0", "blue", "not at 2.0.0")] {
         write(version, new);
         let run = stack.run("apply").spawn();
         wait_until("the gate", || run.stderr().contains(awaited) && stack.has("configmap/beside"));

@@ -17,9 +17,8 @@ fn stored(stack: &Stack) -> Vec<Value> {
 
 fn unpacked(object: &Value) -> String {
     let mut text = object.to_string();
-    for packed in [&object["data"]["part"], &object["binaryData"]["inventory.json.gz"]]
-        .iter()
-        .filter_map(|it| it.as_str())
+    for packed in
+        [&object["data"]["part"], &object["binaryData"]["inventory.json.gz"]].iter().filter_map(|it| it.as_str())
     {
         let bytes = BASE64_STANDARD.decode(packed).unwrap();
         flate2::read::GzDecoder::new(&bytes[..]).read_to_string(&mut text).unwrap();
@@ -32,17 +31,11 @@ fn a_rollback_restores_all_but_secrets_which_the_record_never_holds() {
     let stack = Stack::new("back");
     let first = join(&[EQUIPMENT, SECRET]);
     stack.apply(&first).ok();
-    stack
-        .apply(&join(&[
-            &first.replace("red", "blue").replace("first", "second"),
-            &config_map("extra"),
-        ]))
-        .ok();
+    stack.apply(&join(&[&first.replace("red", "blue").replace("first", "second"), &config_map("extra")])).ok();
     let record: String = stored(&stack).iter().map(unpacked).collect();
     assert!(record.contains("blue"));
     for value in ["first-hunter", "second-hunter"] {
-        let forms =
-            [value.into(), BASE64_STANDARD.encode(value), hex::encode(&Sha256::digest(value)[..8])];
+        let forms = [value.into(), BASE64_STANDARD.encode(value), hex::encode(&Sha256::digest(value)[..8])];
         assert!(forms.iter().all(|form| !record.contains(form)));
     }
 
@@ -75,13 +68,10 @@ fn the_history_is_bounded() {
 fn a_stack_larger_than_any_one_object_can_be_rolled_back() {
     let stack = Stack::new("large");
     let noise = |seed: u32| -> String {
-        (0..12_000u32)
-            .map(|index| BASE64_STANDARD.encode(&Sha256::digest(format!("{seed} {index}"))[..30]))
-            .collect()
+        (0..12_000u32).map(|index| BASE64_STANDARD.encode(&Sha256::digest(format!("{seed} {index}"))[..30])).collect()
     };
-    let maps: Vec<String> = (0..4)
-        .map(|it| config_map(&format!("m{it}")).replace("red}", &format!("'{}'}}", noise(it))))
-        .collect();
+    let maps: Vec<String> =
+        (0..4).map(|it| config_map(&format!("m{it}")).replace("red}", &format!("'{}'}}", noise(it)))).collect();
     stack.apply(&maps.join("\n---\n")).ok();
     stack.apply(&config_map("m0")).ok();
     stack.run("rollback NAME").ok();

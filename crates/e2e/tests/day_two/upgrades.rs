@@ -7,9 +7,7 @@ use crate::fixture::Stack;
 use crate::manifests::*;
 
 fn actions(outcome: &Value) -> Vec<String> {
-    let action = |it: &Value| {
-        format!("{} {}", it["action"].as_str().unwrap(), it["object"]["kind"].as_str().unwrap())
-    };
+    let action = |it: &Value| format!("{} {}", it["action"].as_str().unwrap(), it["object"]["kind"].as_str().unwrap());
     outcome["changes"].as_array().unwrap().iter().map(action).collect()
 }
 
@@ -23,10 +21,7 @@ fn an_unchanged_stack_gets_no_write_and_no_dry_run() {
     let mut requests = log.requests();
     requests.retain(|it| it.uri.contains(stack.name()) || it.object.name.contains(stack.name()));
     let verbs: Vec<&str> = requests.iter().map(|it| it.verb.as_str()).collect();
-    assert!(
-        !verbs.is_empty() && verbs.iter().all(|verb| matches!(*verb, "get" | "list")),
-        "{verbs:?}"
-    );
+    assert!(!verbs.is_empty() && verbs.iter().all(|verb| matches!(*verb, "get" | "list")), "{verbs:?}");
 }
 
 #[test]
@@ -55,20 +50,13 @@ fn diff_shows_fields_and_dependents_and_apply_does_the_same() {
         .replace("      volumes:", "        - {name: helper, image: 'busybox:1'}\n      volumes:");
 
     let text = stack.with("diff", &changed).exits(1);
-    text.says("parameters.tier: slow → fast")
-        .says("containers[helper]")
-        .says("data.pin: *** → ***");
+    text.says("parameters.tier: slow → fast").says("containers[helper]").says("data.pin: *** → ***");
     text.says(&stack.named("volume NAME; claim NAME/data; pod NAME/user"));
     text.never_says("terminationMessage").never_says("hunter").never_says("c2Vjb25k");
 
     let plan: Value = stack.with("diff --format json", &changed).exits(1).json();
-    let expected = [
-        "update DaemonSet",
-        "replace StorageClass",
-        "update Secret",
-        "create ConfigMap",
-        "delete ConfigMap",
-    ];
+    let expected =
+        ["update DaemonSet", "replace StorageClass", "update Secret", "create ConfigMap", "delete ConfigMap"];
     assert_eq!(actions(&plan), expected);
     assert!(stack.has("configmap/old") && !stack.has("configmap/new"));
     assert_eq!(actions(&stack.apply(&changed).words("--format json").ok().json()), expected);
@@ -83,10 +71,7 @@ fn a_csi_driver_is_replaced_only_for_a_field_that_cannot_change() {
     let first = uid();
     stack.apply(&CSI_DRIVER.replace("None", "File")).ok().says("1 updated");
     assert_eq!(uid(), first);
-    stack
-        .apply(&CSI_DRIVER.replace("false", "true"))
-        .ok()
-        .says("spec.attachRequired cannot change");
+    stack.apply(&CSI_DRIVER.replace("false", "true")).ok().says("spec.attachRequired cannot change");
     assert_ne!(uid(), first);
     assert_eq!(stack.get("csidriver/NAME.example.com")["spec"]["attachRequired"], true);
 }
@@ -112,15 +97,10 @@ fn replacing_a_class_leaves_the_default_as_it_was() {
     assert_eq!(annotations()[MARK], "true");
 
     // Of two that are as old, the first by name is the default.
-    let marked =
-        CLASS.replace("{name: NAME}", &format!("{{name: NAME, annotations: {{{MARK}: 'true'}}}}"));
+    let marked = CLASS.replace("{name: NAME}", &format!("{{name: NAME, annotations: {{{MARK}: 'true'}}}}"));
     stack.given(&marked.replace("name: NAME,", "name: a-NAME,"));
     for _ in 0..2 {
-        stack
-            .apply(&marked)
-            .words("--allow default-classes")
-            .ok()
-            .says("is not marked as the default");
+        stack.apply(&marked).words("--allow default-classes").ok().says("is not marked as the default");
         assert_eq!(annotations()[MARK], Value::Null);
     }
     stack.kubectl("delete storageclass a-NAME NAME");
@@ -129,20 +109,15 @@ fn replacing_a_class_leaves_the_default_as_it_was() {
 #[test]
 fn a_workload_keeps_its_selector_and_its_service_follows() {
     let stack = Stack::new("selector");
-    let service = "{apiVersion: v1, kind: Service, metadata: {name: node}, spec: {selector: {app: node}, ports: [{port: 80}]}}";
+    let service =
+        "{apiVersion: v1, kind: Service, metadata: {name: node}, spec: {selector: {app: node}, ports: [{port: 80}]}}";
     let objects = join(&[&driver(), service]);
     stack.apply(&objects).ok();
     let uid = stack.get("daemonset/node")["metadata"]["uid"].clone();
     stack.apply(&objects.replace("{app: node}", "{app: agent, tier: storage}")).ok();
     let live = stack.get("daemonset/node");
-    assert_eq!(
-        (&live["metadata"]["uid"], &live["spec"]["selector"]["matchLabels"]),
-        (&uid, &json!({ "app": "node" }))
-    );
-    assert_eq!(
-        stack.get("service/node")["spec"]["selector"],
-        live["spec"]["template"]["metadata"]["labels"]
-    );
+    assert_eq!((&live["metadata"]["uid"], &live["spec"]["selector"]["matchLabels"]), (&uid, &json!({ "app": "node" })));
+    assert_eq!(stack.get("service/node")["spec"]["selector"], live["spec"]["template"]["metadata"]["labels"]);
 }
 
 #[test]
@@ -163,11 +138,7 @@ fn a_provisioners_name_and_folder_stay_while_it_has_volumes() {
     stack.apply(&driver()).ok();
     stack.given_a_volume();
     for (old, new) in [("/srv/one", "/srv/two"), ("NAME.example.com", "other.example.com")] {
-        stack
-            .apply(&driver().replace(old, new))
-            .exits(1)
-            .says("data-moves")
-            .says(&stack.named("claim NAME/data"));
+        stack.apply(&driver().replace(old, new)).exits(1).says("data-moves").says(&stack.named("claim NAME/data"));
     }
     stack.run("rollback NAME").exits(1).says("/srv/one");
     stack.apply(&driver().replace("/srv/one", "/srv/two")).words("--allow data-moves").ok();
@@ -176,8 +147,7 @@ fn a_provisioners_name_and_folder_stay_while_it_has_volumes() {
 #[test]
 fn an_nfs_servers_address_stays_while_volumes_are_mounted_from_it() {
     let stack = Stack::new("address");
-    let service =
-        "{apiVersion: v1, kind: Service, metadata: {name: nfs}, spec: {ports: [{port: 2049}]}}";
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: nfs}, spec: {ports: [{port: 2049}]}}";
     stack.apply(&join(&[EQUIPMENT, service])).ok();
     let address = stack.get("service/nfs")["spec"]["clusterIP"].clone();
     stack.given(&format!(
@@ -214,12 +184,7 @@ fn snapshot_crds_come_with_a_driver_that_takes_snapshots() {
     let stack = Stack::new("snapshots");
     stack.write_spec("addons: [{driver: nfs, namespace: NAME}]");
     stack.run("apply --no-wait").ok();
-    wait_until("snapshots to be served", || {
-        stack.namespace.kubectl("get volumesnapshots").run().success()
-    });
+    wait_until("snapshots to be served", || stack.namespace.kubectl("get volumesnapshots").run().success());
     stack.run("diff").ok();
-    stack
-        .run("uninstall NAME")
-        .ok()
-        .says("kept CustomResourceDefinition volumesnapshots.snapshot.storage.k8s.io");
+    stack.run("uninstall NAME").ok().says("kept CustomResourceDefinition volumesnapshots.snapshot.storage.k8s.io");
 }

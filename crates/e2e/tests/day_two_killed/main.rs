@@ -42,10 +42,7 @@ fn first() -> String {
 
 /// It creates, updates, replaces, deletes and releases.
 fn second() -> String {
-    let changed = driver()
-        .replace("slow", "fast")
-        .replace("v1.2.0", "v1.3.0")
-        .replace("NAME-role", "NAME-rights");
+    let changed = driver().replace("slow", "fast").replace("v1.2.0", "v1.3.0").replace("NAME-role", "NAME-rights");
     join(&[&changed, &SECRET.replace("first", "second"), &config_map("new")])
 }
 
@@ -103,11 +100,7 @@ impl Command {
             run.signal(Signal::KILL);
             run.wait();
             self.on(&stack).ok();
-            assert_eq!(
-                state(&stack),
-                expected,
-                "{self:?} was killed after {budget} of {all} bytes"
-            );
+            assert_eq!(state(&stack), expected, "{self:?} was killed after {budget} of {all} bytes");
         }
     }
 }
@@ -116,21 +109,14 @@ impl Command {
 fn state(stack: &Stack) -> String {
     let essence = |name| {
         let mut object = stack.get(name);
-        let metadata = object
-            .get("metadata")
-            .map(|it| json!([it["labels"], it["annotations"]["example.com/team"]]));
-        object
-            .as_object_mut()
-            .into_iter()
-            .for_each(|it| it.retain(|key, _| key != "status" && key != "metadata"));
+        let metadata = object.get("metadata").map(|it| json!([it["labels"], it["annotations"]["example.com/team"]]));
+        object.as_object_mut().into_iter().for_each(|it| it.retain(|key, _| key != "status" && key != "metadata"));
         json!([name, metadata, object])
     };
     let record = stack.get("record/dunnage.NAME");
-    let record: Value =
-        serde_json::from_str(record["data"]["record.json"].as_str().unwrap_or("{}")).unwrap();
+    let record: Value = serde_json::from_str(record["data"]["record.json"].as_str().unwrap_or("{}")).unwrap();
     let history = record["history"].as_array().into_iter().flatten();
-    let history: Vec<Value> =
-        history.map(|it| json!([it["number"], it["cause"], it["state"]])).collect();
+    let history: Vec<Value> = history.map(|it| json!([it["number"], it["cause"], it["state"]])).collect();
     let count = |collection: &str| {
         let path = stack.named(&format!("{collection}?labelSelector=dunnage.dev/record=NAME"));
         let list: Value = Cluster::first().api().json(&path).unwrap().unwrap();

@@ -101,10 +101,8 @@ fn a_pod_loses_nothing_through_an_adoption_an_upgrade_and_a_rollback_of_local() 
 fn a_wait_that_fails_says_which_pod_is_stuck_and_why() {
     let stack = Stack::new("stuck");
     let broken = LISTENER.replace("exec httpd -f -p 19808", "exit 1").replace("19808", "19809");
-    let broken = broken.replace(
-        "          ports:",
-        "          readinessProbe: {exec: {command: ['false']}}\n          ports:",
-    );
+    let broken =
+        broken.replace("          ports:", "          readinessProbe: {exec: {command: ['false']}}\n          ports:");
     stack.with("apply --no-wait", &broken).ok();
     wait_until("the pod to crash", || stack.run("status NAME").exits(1).contains("keeps ending"));
     stack

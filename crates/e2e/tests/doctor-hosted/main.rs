@@ -34,12 +34,7 @@ fn the_cause_is_on_the_management_side() {
     let doctor = |cluster: &Cluster| cluster.dunnage("doctor pvc/data --grace 0s");
     let both = || doctor(&management).args(["--hosted", hosted.name()]);
 
-    wait_until("the scheduler to refuse the controller", || {
-        both().run().contains("error[driver-unschedulable]")
-    });
-    both()
-        .exits(1)
-        .says("it runs in the management cluster")
-        .says(r#"kubectl --context "$MANAGEMENT" describe"#);
+    wait_until("the scheduler to refuse the controller", || both().run().contains("error[driver-unschedulable]"));
+    both().exits(1).says("it runs in the management cluster").says(r#"kubectl --context "$MANAGEMENT" describe"#);
     doctor(&guest).exits(1).says("driver-absent");
 }

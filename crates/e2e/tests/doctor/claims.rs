@@ -9,12 +9,8 @@ use crate::stage::{Stage, merged, object, on, only_where, pod};
 #[test]
 fn a_missing_class_is_one_finding_for_many_symptoms() {
     let stage = Stage::new("typo");
-    let claim = |name| {
-        merged(
-            stage.claim(json!({ "storageClassName": "locl" })),
-            json!({ "metadata": { "name": name } }),
-        )
-    };
+    let claim =
+        |name| merged(stage.claim(json!({ "storageClassName": "locl" })), json!({ "metadata": { "name": name } }));
     stage.make([claim("data"), claim("logs"), pod("web", json!({}))]);
     let finding = stage.finds("", "class-missing", "there is one called `local`");
     assert_eq!(finding["affected"].as_array().unwrap().len(), 3);
@@ -51,7 +47,8 @@ fn a_pod_with_a_node_name_bypasses_the_scheduler() {
 #[test]
 fn a_clone_has_no_source() {
     let stage = Stage::new("clone");
-    let source = json!({ "storageClassName": "local", "dataSource": { "kind": "PersistentVolumeClaim", "name": "gone" } });
+    let source =
+        json!({ "storageClassName": "local", "dataSource": { "kind": "PersistentVolumeClaim", "name": "gone" } });
     stage.make([stage.claim(source), pod("web", json!({}))]);
     stage.finds("pod/web", "source-missing", "gone");
 }
@@ -59,8 +56,7 @@ fn a_clone_has_no_source() {
 #[test]
 fn a_claim_is_larger_than_every_pool() {
     let stage = Stage::new("huge");
-    let huge =
-        json!({ "storageClassName": "local", "resources": { "requests": { "storage": "9Ti" } } });
+    let huge = json!({ "storageClassName": "local", "resources": { "requests": { "storage": "9Ti" } } });
     stage.make([stage.claim(huge), pod("web", json!({}))]);
     stage.finds("pod/web", "capacity-exhausted", "9Ti");
 }
@@ -68,8 +64,7 @@ fn a_claim_is_larger_than_every_pool() {
 #[test]
 fn the_driver_refuses_a_parameter() {
     let stage = Stage::new("parameter");
-    let class =
-        json!({ "parameters": { "pool": "nowhere" }, "volumeBindingMode": "WaitForFirstConsumer" });
+    let class = json!({ "parameters": { "pool": "nowhere" }, "volumeBindingMode": "WaitForFirstConsumer" });
     stage.make([merged(stage.class(LOCAL), class), stage.claim(json!({})), pod("web", json!({}))]);
     stage.finds("pod/web", "provisioning-failed", "nowhere");
 }
@@ -77,14 +72,8 @@ fn the_driver_refuses_a_parameter() {
 #[test]
 fn a_quota_refuses_a_stateful_sets_claim_until_it_is_raised() {
     let stage = Stage::new("quota");
-    let quota = |size| {
-        object(
-            "v1",
-            "ResourceQuota",
-            "disk",
-            json!({ "spec": { "hard": { "requests.storage": size } } }),
-        )
-    };
+    let quota =
+        |size| object("v1", "ResourceQuota", "disk", json!({ "spec": { "hard": { "requests.storage": size } } }));
     let labels = json!({ "app": "db" });
     let spec = json!({
         "selector": { "matchLabels": labels },
@@ -95,9 +84,7 @@ fn a_quota_refuses_a_stateful_sets_claim_until_it_is_raised() {
     stage.finds("", "quota-exceeded", "data-db-0");
     stage.kubectl("delete statefulset db").ok();
     stage.make([quota("1Gi")]);
-    dunnage_e2e::wait_until("the stale event to be ignored", || {
-        stage.dunnage("doctor").run().success()
-    });
+    dunnage_e2e::wait_until("the stale event to be ignored", || stage.dunnage("doctor").run().success());
 }
 
 #[test]
@@ -113,7 +100,10 @@ fn a_claim_has_lost_its_volume() {
 fn a_pod_and_then_a_finalizer_keep_a_claim_terminating() {
     let stage = Stage::new("terminating");
     stage.bind(stage.volume(json!({ "csi": null, "hostPath": { "path": "/var/lib" } })));
-    stage.patch("pvc data", json!({ "metadata": { "finalizers": ["example.com/backup", "kubernetes.io/pvc-protection"] } }));
+    stage.patch(
+        "pvc data",
+        json!({ "metadata": { "finalizers": ["example.com/backup", "kubernetes.io/pvc-protection"] } }),
+    );
     stage.make([pod("web", on("node-a"))]);
     stage.wait_pod("web", "Running");
     stage.kubectl("delete pvc data --wait=false").ok();
@@ -133,19 +123,10 @@ fn a_volumes_node_has_left() {
 #[test]
 fn nothing_grows_a_plain_provisioners_volume() {
     let stage = Stage::new("resize");
-    stage.make([merged(
-        stage.class("rancher.io/local-path"),
-        json!({ "allowVolumeExpansion": true }),
-    )]);
+    stage.make([merged(stage.class("rancher.io/local-path"), json!({ "allowVolumeExpansion": true }))]);
     let made = json!({ "metadata": { "annotations": { "pv.kubernetes.io/provisioned-by": "rancher.io/local-path" } } });
-    stage.bind(merged(
-        stage.volume(json!({ "csi": null, "hostPath": { "path": "/var/lib" } })),
-        made,
-    ));
-    stage.patch(
-        "pvc data",
-        json!({ "spec": { "resources": { "requests": { "storage": "16Mi" } } } }),
-    );
+    stage.bind(merged(stage.volume(json!({ "csi": null, "hostPath": { "path": "/var/lib" } })), made));
+    stage.patch("pvc data", json!({ "spec": { "resources": { "requests": { "storage": "16Mi" } } } }));
     stage.finds("pvc/data", "resize-unserved", "asks for 16Mi and has 8Mi");
 }
 
@@ -154,10 +135,7 @@ fn a_volume_cannot_grow_past_its_pool() {
     let stage = Stage::new("overgrow");
     stage.make([stage.claim(json!({ "storageClassName": "local" })), pod("web", json!({}))]);
     stage.wait_pod("web", "Running");
-    stage.patch(
-        "pvc data",
-        json!({ "spec": { "resources": { "requests": { "storage": "9Ti" } } } }),
-    );
+    stage.patch("pvc data", json!({ "spec": { "resources": { "requests": { "storage": "9Ti" } } } }));
     stage.finds("pvc/data", "capacity-exhausted", "has room for");
 }
 
@@ -165,10 +143,7 @@ fn a_volume_cannot_grow_past_its_pool() {
 #[test]
 fn the_clouds_refusals_are_told_apart() {
     let cases = [
-        (
-            "cloud-denied",
-            "api error UnauthorizedOperation: You are not authorized to perform this operation.",
-        ),
+        ("cloud-denied", "api error UnauthorizedOperation: You are not authorized to perform this operation."),
         (
             "cloud-trust",
             "get identity: get credentials: failed to refresh cached credentials, failed to retrieve credentials, \

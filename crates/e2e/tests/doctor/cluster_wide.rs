@@ -18,7 +18,8 @@ fn there_is_no_default_class_and_then_there_are_two() {
 
     stage.kubectl("delete pvc data").ok();
     stage.kubectl("annotate --overwrite storageclass local").arg(format!("{DEFAULT}=true")).ok();
-    let second = json!({ "metadata": { "annotations": { DEFAULT: "true" } }, "volumeBindingMode": "WaitForFirstConsumer" });
+    let second =
+        json!({ "metadata": { "annotations": { DEFAULT: "true" } }, "volumeBindingMode": "WaitForFirstConsumer" });
     stage.make([merged(stage.class(LOCAL), second)]);
     stage.finds_in_cluster("several-defaults", &format!("new claims get `{}`", stage.name()));
 }
@@ -34,12 +35,8 @@ fn nothing_deletes_a_released_volume() {
 #[test]
 fn an_attachment_has_outlived_its_node() {
     let stage = Stage::new("orphan");
-    let spec = json!({ "attacher": stage.driver(), "nodeName": "node-z", "source": { "persistentVolumeName": stage.name() } });
-    stage.make([object(
-        "storage.k8s.io/v1",
-        "VolumeAttachment",
-        stage.name(),
-        json!({ "spec": spec }),
-    )]);
+    let spec =
+        json!({ "attacher": stage.driver(), "nodeName": "node-z", "source": { "persistentVolumeName": stage.name() } });
+    stage.make([object("storage.k8s.io/v1", "VolumeAttachment", stage.name(), json!({ "spec": spec }))]);
     stage.finds_in_cluster("attachment-orphaned", "node node-z does not exist");
 }

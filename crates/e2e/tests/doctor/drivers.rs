@@ -21,8 +21,7 @@ fn with_node_plugin(prefix: &str, dir: &str, folder_type: &str, node: &str) -> S
     let registry = json!({ "path": format!("{dir}/plugins_registry"), "type": folder_type });
     let spec = json!({ "nodeSelector": { "kubernetes.io/hostname": node }, "volumes": [{ "name": "registry", "hostPath": registry }] });
     let mut plugin = stage.workload("DaemonSet", IDLE, spec);
-    container(&mut plugin["spec"])["volumeMounts"] =
-        json!([{ "name": "registry", "mountPath": "/registration" }]);
+    container(&mut plugin["spec"])["volumeMounts"] = json!([{ "name": "registry", "mountPath": "/registration" }]);
     stage.make([stage.csi_driver(false), plugin]);
     stage.bind(stage.volume(json!({})));
     stage.make([pod("web", on("node-a"))]);
@@ -37,47 +36,33 @@ fn container(spec: &mut Value) -> &mut Value {
 fn an_old_built_in_class_needs_the_csi_driver() {
     let stage = Stage::new("gp2");
     stage.make([stage.class("kubernetes.io/aws-ebs"), stage.claim(json!({}))]);
-    let finding =
-        stage.finds("pvc/data", "driver-absent", "which Kubernetes hands to ebs.csi.aws.com");
-    assert_eq!(
-        (&finding["next"], &finding["certainty"]),
-        (&json!("dunnage catalog aws-ebs"), &json!("known"))
-    );
+    let finding = stage.finds("pvc/data", "driver-absent", "which Kubernetes hands to ebs.csi.aws.com");
+    assert_eq!((&finding["next"], &finding["certainty"]), (&json!("dunnage catalog aws-ebs"), &json!("known")));
 }
 
 #[test]
 fn the_controller_is_scaled_to_zero() {
-    with_controller("zero", IDLE, |spec| spec["replicas"] = 0.into()).finds(
-        "pvc/data",
-        "driver-stopped",
-        "scale",
-    );
+    with_controller("zero", IDLE, |spec| spec["replicas"] = 0.into()).finds("pvc/data", "driver-stopped", "scale");
 }
 
 #[test]
 fn the_controllers_image_is_not_there() {
     let change = |spec: &mut Value| {
-        *container(spec) = merged(
-            container(spec).take(),
-            json!({ "image": "absent:1", "imagePullPolicy": "Never" }),
-        );
+        *container(spec) = merged(container(spec).take(), json!({ "image": "absent:1", "imagePullPolicy": "Never" }));
     };
     with_controller("image", IDLE, change).finds("pvc/data", "driver-image", "absent:1");
 }
 
 #[test]
 fn the_controller_crashes_on_a_flag() {
-    let script =
-        "echo signed in with hunter2; echo flag provided but not defined: -retired; exit 2";
-    let finding =
-        with_controller("crash", script, |_| ()).finds("pvc/data", "driver-crashing", "-retired");
+    let script = "echo signed in with hunter2; echo flag provided but not defined: -retired; exit 2";
+    let finding = with_controller("crash", script, |_| ()).finds("pvc/data", "driver-crashing", "-retired");
     assert!(!finding.to_string().contains("hunter2"));
 }
 
 #[test]
 fn the_controller_fits_on_no_node() {
-    let change =
-        |spec: &mut Value| spec["template"]["spec"]["nodeSelector"] = json!({ "role": "storage" });
+    let change = |spec: &mut Value| spec["template"]["spec"]["nodeSelector"] = json!({ "role": "storage" });
     with_controller("unplaced", IDLE, change).finds("pvc/data", "driver-unschedulable", "selector");
 }
 
@@ -94,13 +79,8 @@ fn a_volume_stays_terminating_because_the_provisioner_may_not_patch_it() {
     let metadata = json!({ "finalizers": ["external-provisioner.volume.kubernetes.io/finalizer"] });
     stage.bind(merged(stage.volume(json!({})), json!({ "metadata": metadata })));
     // The API server's own refusal, which a stand-in for the provisioner logs.
-    let patch = stage.kubectl("patch pv").args([
-        name,
-        "-p",
-        "{}",
-        "--as",
-        &format!("system:serviceaccount:{name}:default"),
-    ]);
+    let patch =
+        stage.kubectl("patch pv").args([name, "-p", "{}", "--as", &format!("system:serviceaccount:{name}:default")]);
     let refusal = patch.exits(1).stderr.replace("cannot get", "cannot patch");
     let script = format!("echo '{}'; {IDLE}", refusal.trim());
     stage.make([stage.class(&driver), stage.workload("Deployment", &script, json!({}))]);
@@ -146,16 +126,12 @@ fn the_node_plugin_registers_in_a_folder_of_its_own() {
 fn the_node_plugin_mounts_where_pods_cannot_see() {
     let stage = Stage::new("node-disk");
     let folder = |name, path| json!({ "name": name, "hostPath": { "path": path } });
-    let volumes = [
-        folder("registry", "/var/lib/kubelet/plugins_registry"),
-        folder("pods", "/var/lib/k0s/kubelet/pods"),
-    ];
-    let mut plugin = stage.workload(
-        "DaemonSet",
-        IDLE,
-        json!({ "volumes": volumes, "nodeSelector": { "role": "none" } }),
-    );
-    let mount = json!({ "name": "pods", "mountPath": "/var/lib/k0s/kubelet/pods", "mountPropagation": "Bidirectional" });
+    let volumes =
+        [folder("registry", "/var/lib/kubelet/plugins_registry"), folder("pods", "/var/lib/k0s/kubelet/pods")];
+    let mut plugin =
+        stage.workload("DaemonSet", IDLE, json!({ "volumes": volumes, "nodeSelector": { "role": "none" } }));
+    let mount =
+        json!({ "name": "pods", "mountPath": "/var/lib/k0s/kubelet/pods", "mountPropagation": "Bidirectional" });
     container(&mut plugin["spec"])["volumeMounts"] = json!([mount]);
     container(&mut plugin["spec"])["securityContext"] = json!({ "privileged": true });
     stage.make([stage.csi_driver(false), plugin]);

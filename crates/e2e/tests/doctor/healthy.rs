@@ -38,10 +38,6 @@ pub fn gives_no_findings() {
     stage.kubectl("rollout restart deployment/web").ok();
     watch_rollouts();
 
-    stage
-        .dunnage("doctor pvc/unused --grace 0s")
-        .ok()
-        .says("Pending until a pod uses it")
-        .says("no findings");
+    stage.dunnage("doctor pvc/unused --grace 0s").ok().says("Pending until a pod uses it").says("no findings");
     stage.dunnage("doctor pvc/data").ok().says("✓ driver local.dunnage.dev").never_says("✗");
 }

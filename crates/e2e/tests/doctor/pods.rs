@@ -13,11 +13,7 @@ fn attaching(stage: &Stage, node: &str) -> String {
     stage.bind(stage.volume(json!({})));
     stage.make([pod("first", on(node))]);
     let attachment = wait_for("the attachment", || {
-        stage
-            .cluster()
-            .list::<VolumeAttachment>("")
-            .into_iter()
-            .find(|it| it.spec.attacher == stage.driver())
+        stage.cluster().list::<VolumeAttachment>("").into_iter().find(|it| it.spec.attacher == stage.driver())
     });
     format!("volumeattachment {} --subresource=status", attachment.metadata.name.unwrap())
 }
@@ -54,16 +50,11 @@ fn another_pod_has_an_exclusive_claim() {
 fn nothing_attaches_and_then_the_machine_has_no_slot() {
     let stage = Stage::new("attach");
     let attachment = attaching(&stage, "node-a");
-    assert_eq!(
-        stage.finds("pod/first", "attacher-absent", "with no error")["certainty"],
-        "suspected"
-    );
-    stage.patch(
-        &attachment,
-        attach_error("rpc error: code = NotFound desc = Volume \"vol-1\" not found"),
-    );
+    assert_eq!(stage.finds("pod/first", "attacher-absent", "with no error")["certainty"], "suspected");
+    stage.patch(&attachment, attach_error("rpc error: code = NotFound desc = Volume \"vol-1\" not found"));
     stage.finds("pod/first", "attach-failed", "not found");
-    let full = "rpc error: code = ResourceExhausted desc = Attachment limit exceeded for volume \"vol-1\" on node \"i-1\"";
+    let full =
+        "rpc error: code = ResourceExhausted desc = Attachment limit exceeded for volume \"vol-1\" on node \"i-1\"";
     stage.patch(&attachment, attach_error(full));
     stage.finds("pod/first", "attach-limit", "node node-a has no slot");
 }
@@ -80,12 +71,7 @@ fn a_live_pod_on_another_node_has_the_volume() {
 fn a_dead_node_has_the_volume() {
     let stage = Stage::new("dead");
     let annotations = json!({ "volumes.kubernetes.io/controller-managed-attach-detach": "true" });
-    stage.make([object(
-        "v1",
-        "Node",
-        stage.name(),
-        json!({ "metadata": { "annotations": annotations } }),
-    )]);
+    stage.make([object("v1", "Node", stage.name(), json!({ "metadata": { "annotations": annotations } }))]);
     stage.patch(&attaching(&stage, stage.name()), json!({ "status": { "attached": true } }));
     stage.make([pod("second", on("node-a"))]);
     stage.finds("pod/second", "attached-to-dead-node", "six minutes");
@@ -108,15 +94,9 @@ fn secrets_store_lacks_a_class_and_then_a_provider() {
     let (stage, name) = (Stage::new("secrets"), "secrets-store.csi.k8s.io");
     let spec = json!({ "attachRequired": false, "volumeLifecycleModes": ["Ephemeral"] });
     stage.make([object("storage.k8s.io/v1", "CSIDriver", name, json!({ "spec": spec }))]);
-    stage.register(
-        name,
-        "error connecting to provider \"vault\": provider not found: provider \"vault\"",
-    );
+    stage.register(name, "error connecting to provider \"vault\": provider not found: provider \"vault\"");
     let source = json!({ "driver": name, "readOnly": true, "volumeAttributes": { "secretProviderClass": "keys" } });
-    stage.make([pod(
-        "web",
-        merged(on("node-a"), json!({ "volumes": [{ "name": "data", "csi": source }] })),
-    )]);
+    stage.make([pod("web", merged(on("node-a"), json!({ "volumes": [{ "name": "data", "csi": source }] })))]);
     stage.finds("pod/web", "provider-class-missing", "`keys`");
 
     crate::setup::install_crds(stage.cluster(), "secrets-store");
@@ -135,10 +115,7 @@ fn the_kubelet_is_changing_every_files_group() {
     stage.make([stage.csi_driver(false)]);
     stage.register(&stage.driver(), "keeps the pod waiting");
     stage.bind(stage.volume(json!({})));
-    stage.make([pod(
-        "web",
-        merged(on("node-a"), json!({ "securityContext": { "fsGroup": 2000 } })),
-    )]);
+    stage.make([pod("web", merged(on("node-a"), json!({ "securityContext": { "fsGroup": 2000 } })))]);
     stage.finds("pod/web", "mount-failed", "keeps the pod waiting");
     stage.warn(
         "pod web",

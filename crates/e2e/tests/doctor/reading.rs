@@ -9,11 +9,7 @@ use crate::stage::{IDLE, Stage, merged, pod};
 fn a_namespaces_user_gets_what_can_be_known_and_is_told_the_rest() {
     let stage = Stage::new("tenant");
     stage.make([stage.class(&stage.driver()), stage.claim(json!({})), pod("web", json!({}))]);
-    stage.warn(
-        "pvc data",
-        "ProvisioningFailed",
-        "rpc error: code = ResourceExhausted desc = the array is full",
-    );
+    stage.warn("pvc data", "ProvisioningFailed", "rpc error: code = ResourceExhausted desc = the array is full");
     stage.finds("pod/web", "capacity-exhausted", "array");
     stage
         .kubectl("create rolebinding view --clusterrole=view")
@@ -21,14 +17,8 @@ fn a_namespaces_user_gets_what_can_be_known_and_is_told_the_rest() {
         .ok();
 
     let (kubeconfig, audit) = (stage.kubeconfig_of("default"), stage.cluster().audit());
-    let doctor = |words| {
-        stage
-            .cluster()
-            .dunnage("doctor --grace 0s")
-            .words(words)
-            .env("KUBECONFIG", &kubeconfig)
-            .exits(1)
-    };
+    let doctor =
+        |words| stage.cluster().dunnage("doctor --grace 0s").words(words).env("KUBECONFIG", &kubeconfig).exits(1);
     doctor("")
         .says("error[capacity-exhausted]")
         .says("not seen (forbidden): ")
@@ -46,40 +36,23 @@ fn a_saved_record_holds_no_secret_and_gives_the_same_diagnosis() {
     controller["spec"]["replicas"] = 0.into();
     controller["metadata"]["annotations"] = json!({ "note": "canary" });
     let container = &mut controller["spec"]["template"]["spec"]["containers"][0];
-    container["args"] =
-        json!(["--password=canary", "--api-key", "canary", "https://user:canary@array"]);
+    container["args"] = json!(["--password=canary", "--api-key", "canary", "https://user:canary@array"]);
     container["env"].as_array_mut().unwrap().push(json!({ "name": "ANYTHING", "value": "canary" }));
     let mut user = pod("web", json!({}));
     user["spec"]["containers"][0]["env"] = json!([{ "name": "ANYTHING", "value": "canary" }]);
-    let class =
-        json!({ "parameters": { "password": "canary" }, "mountOptions": ["password=canary"] });
-    let volume = stage.volume(
-        json!({ "storageClassName": "other", "csi": { "volumeAttributes": { "key": "canary" } } }),
-    );
-    stage.make([
-        merged(stage.class(&stage.driver()), class),
-        stage.claim(json!({})),
-        controller,
-        user,
-        volume,
-    ]);
+    let class = json!({ "parameters": { "password": "canary" }, "mountOptions": ["password=canary"] });
+    let volume =
+        stage.volume(json!({ "storageClassName": "other", "csi": { "volumeAttributes": { "key": "canary" } } }));
+    stage.make([merged(stage.class(&stage.driver()), class), stage.claim(json!({})), controller, user, volume]);
     stage.warn("pvc data", "ProvisioningFailed", "mount -o password=canary failed");
     stage.finds("pod/web", "driver-stopped", "zero");
 
     let file = folder.join("record.json");
-    let live: Value = stage
-        .dunnage("doctor pod/web --grace 0s --format json")
-        .arg("--save")
-        .arg(&file)
-        .exits(1)
-        .json();
+    let live: Value = stage.dunnage("doctor pod/web --grace 0s --format json").arg("--save").arg(&file).exits(1).json();
     let saved = folder.read("record.json");
     assert!(saved.contains("ANYTHING") && !saved.contains("canary"), "{saved}");
-    let offline = || {
-        dunnage("doctor pod/web --grace 0s --format json --from")
-            .arg(&file)
-            .env("KUBECONFIG", "/dev/null")
-    };
+    let offline =
+        || dunnage("doctor pod/web --grace 0s --format json --from").arg(&file).env("KUBECONFIG", "/dev/null");
     assert_eq!(offline().exits(1).json::<Value>(), live);
 
     folder.write("record.json", saved.replace("dunnage.dev/v1alpha1", "dunnage.dev/v9"));

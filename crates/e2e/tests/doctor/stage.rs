@@ -43,12 +43,7 @@ impl Stage {
     }
 
     pub fn class(&self, provisioner: &str) -> Value {
-        object(
-            "storage.k8s.io/v1",
-            "StorageClass",
-            self.name(),
-            json!({ "provisioner": provisioner }),
-        )
+        object("storage.k8s.io/v1", "StorageClass", self.name(), json!({ "provisioner": provisioner }))
     }
 
     /// The claim `data`, of the test's own class.
@@ -73,18 +68,12 @@ impl Stage {
     }
 
     pub fn csi_driver(&self, attaches: bool) -> Value {
-        object(
-            "storage.k8s.io/v1",
-            "CSIDriver",
-            &self.driver(),
-            json!({ "spec": { "attachRequired": attaches } }),
-        )
+        object("storage.k8s.io/v1", "CSIDriver", &self.driver(), json!({ "spec": { "attachRequired": attaches } }))
     }
 
     /// Makes the claim and the volume, and waits until they are bound.
     pub fn bind(&self, volume: Value) {
-        let modes =
-            json!({ "accessModes": volume["spec"]["accessModes"], "volumeName": self.name() });
+        let modes = json!({ "accessModes": volume["spec"]["accessModes"], "volumeName": self.name() });
         self.make([volume, self.claim(modes)]);
         self.wait("data", |claim: &PersistentVolumeClaim| {
             claim.status.as_ref().unwrap().phase.as_deref() == Some("Bound")
@@ -93,12 +82,9 @@ impl Stage {
 
     /// A workload whose one container takes the test's driver's name, and runs a script.
     pub fn workload(&self, kind: &str, script: &str, pod: Value) -> Value {
-        let container = merged(
-            container(script),
-            json!({ "env": [{ "name": "DRIVER_NAME", "value": self.driver() }] }),
-        );
-        let pod =
-            merged(json!({ "containers": [container], "terminationGracePeriodSeconds": 1 }), pod);
+        let container =
+            merged(container(script), json!({ "env": [{ "name": "DRIVER_NAME", "value": self.driver() }] }));
+        let pod = merged(json!({ "containers": [container], "terminationGracePeriodSeconds": 1 }), pod);
         let labels = json!({ "app": "driver" });
         let template = json!({ "metadata": { "labels": labels }, "spec": pod });
         object(
@@ -112,24 +98,13 @@ impl Stage {
     /// Registers a driver on the first node, which fails every mount with this error.
     pub fn register(&self, name: &str, error: &'static str) {
         let publish = Arc::new(move |_: &str, _: &_| Err(Status::internal(error)));
-        Plugin {
-            name: name.into(),
-            node: cluster().node("node-a"),
-            takes_fs_group: false,
-            publish,
-        }
-        .start(cluster());
+        Plugin { name: name.into(), node: cluster().node("node-a"), takes_fs_group: false, publish }.start(cluster());
     }
 
     /// Writes the warning that a program which cannot run here would write.
     pub fn warn(&self, about: &str, reason: &str, message: &str) {
         let object = self.json(about);
-        self.make([warning(
-            object["kind"].as_str().unwrap(),
-            &object["metadata"],
-            reason,
-            message,
-        )]);
+        self.make([warning(object["kind"].as_str().unwrap(), &object["metadata"], reason, message)]);
     }
 
     pub fn patch(&self, what: &str, patch: Value) {
@@ -154,15 +129,11 @@ fn first_finding(doctor: impl Fn() -> Cmd, naming: &str, rule: &str, text: &str)
     let mut last = Value::Null;
     let found = poll(PATIENCE, || {
         last = doctor().words("--grace 0s --format json").run().json();
-        let first =
-            last["findings"].as_array()?.iter().find(|it| it.to_string().contains(naming))?;
+        let first = last["findings"].as_array()?.iter().find(|it| it.to_string().contains(naming))?;
         (first["rule"] == rule && first.to_string().contains(text)).then(|| first.clone())
     });
     let Some(finding) = found else { panic!("wanted {rule} with `{text}`, and got {last:#}") };
-    assert!(
-        finding["next"].is_string() && finding["help"] != "" && finding["evidence"][0].is_string(),
-        "{finding:#}"
-    );
+    assert!(finding["next"].is_string() && finding["help"] != "" && finding["evidence"][0].is_string(), "{finding:#}");
     finding
 }
 
@@ -188,8 +159,7 @@ pub fn on(node: &str) -> Value {
 }
 
 pub fn only_where(label: &str, value: &str) -> Value {
-    let term =
-        json!({ "matchExpressions": [{ "key": label, "operator": "In", "values": [value] }] });
+    let term = json!({ "matchExpressions": [{ "key": label, "operator": "In", "values": [value] }] });
     json!({ "nodeAffinity": { "required": { "nodeSelectorTerms": [term] } } })
 }
 

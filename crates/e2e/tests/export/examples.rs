@@ -13,10 +13,7 @@ fn example(name: &str) -> PathBuf {
 fn assert_clean(yaml: &str) {
     let report: Value = dunnage("check - --format json").stdin(yaml).ok().json();
     let findings = report["findings"].as_array().unwrap().iter();
-    assert_eq!(
-        findings.filter(|finding| finding["severity"] != "note").collect::<Vec<_>>(),
-        [&Value::Null; 0]
-    );
+    assert_eq!(findings.filter(|finding| finding["severity"] != "note").collect::<Vec<_>>(), [&Value::Null; 0]);
 }
 
 fn install(yaml: &str) {
@@ -27,32 +24,22 @@ fn install(yaml: &str) {
 fn ansible_storage_applies_file_by_file() {
     let out = export("kustomize", &example("ansible-storage"));
     assert_clean(&build(out.path()));
-    let mut files: Vec<PathBuf> =
-        out.path().read_dir().unwrap().map(|file| file.unwrap().path()).collect();
+    let mut files: Vec<PathBuf> = out.path().read_dir().unwrap().map(|file| file.unwrap().path()).collect();
     files.retain(|file| file.file_name().unwrap().as_encoded_bytes()[0].is_ascii_digit());
     files.sort();
-    install(
-        &files
-            .iter()
-            .map(|file| std::fs::read_to_string(file).unwrap())
-            .collect::<Vec<_>>()
-            .join("---\n"),
-    );
-    let bindings =
-        Cluster::first().json("clusterrolebindings -l app.kubernetes.io/name=nfs-server");
+    install(&files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect::<Vec<_>>().join("---\n"));
+    let bindings = Cluster::first().json("clusterrolebindings -l app.kubernetes.io/name=nfs-server");
     assert_eq!(bindings["items"][0]["subjects"][0]["namespace"], "nfs-provisioner");
 }
 
 #[test]
 fn azure_disk_openshift_merges_credentials_and_uses_the_proxy() {
-    let (stack, values) =
-        (example("azure-disk-openshift"), [("HTTPS_PROXY", "http://proxy.example.com:3128")]);
+    let (stack, values) = (example("azure-disk-openshift"), [("HTTPS_PROXY", "http://proxy.example.com:3128")]);
     let yaml = as_flux(&export("flux", &stack), &values);
     assert_clean(&yaml);
     let all = objects(&yaml);
     assert_eq!(all, render(&stack, &values));
-    let node = &all.iter().find(|object| object["kind"] == "DaemonSet").unwrap()["spec"]["template"]
-        ["spec"];
+    let node = &all.iter().find(|object| object["kind"] == "DaemonSet").unwrap()["spec"]["template"]["spec"];
     assert_eq!(node["initContainers"][0]["args"][1], "azure-credentials");
     assert!(node["containers"][0]["env"].to_string().contains(values[0].1));
     // The snapshot API is OpenShift's own, and this cluster has none.
@@ -64,8 +51,7 @@ fn azure_disk_openshift_merges_credentials_and_uses_the_proxy() {
 #[test]
 fn eks_ebs_has_a_role_of_its_own_and_a_workload_half() {
     let out = export("crossplane", &example("eks-ebs"));
-    let resources =
-        fill(&build(out.path()), &[("CLUSTER_NAME", "blue"), ("AWS_REGION", "eu-west-1")]);
+    let resources = fill(&build(out.path()), &[("CLUSTER_NAME", "blue"), ("AWS_REGION", "eu-west-1")]);
     assert_clean(&resources);
     assert_clean(&fill(&build(&out.join("workload")), &[]));
     let known = export("crossplane --cluster-name blue --region eu-west-1", &example("eks-ebs"));
@@ -75,8 +61,7 @@ fn eks_ebs_has_a_role_of_its_own_and_a_workload_half() {
 
 #[test]
 fn cluster_api_efs_delivers_what_render_gives() {
-    let (stack, values) =
-        (example("cluster-api-efs"), [("CLUSTER_NAME", "blue"), ("EFS_FILE_SYSTEM_ID", "fs-0123")]);
+    let (stack, values) = (example("cluster-api-efs"), [("CLUSTER_NAME", "blue"), ("EFS_FILE_SYSTEM_ID", "fs-0123")]);
     let template = export("cluster-api", &stack).read("storage.yaml");
     assert_clean(&template);
     let set = objects(&fill(&template, &values));
@@ -88,34 +73,22 @@ fn cluster_api_efs_delivers_what_render_gives() {
 
 #[test]
 fn hosted_release_follows_the_platform_and_creates_once() {
-    const OPERATOR: &str =
-        "deployment cluster-storage-operator -n openshift-cluster-storage-operator";
+    const OPERATOR: &str = "deployment cluster-storage-operator -n openshift-cluster-storage-operator";
     const OAUTH: &str = "configmap console-oauth -n openshift-config-managed";
     let (guest, stack) = (Cluster::nth(1), example("hosted-release"));
-    let exists =
-        |what: &str| !guest.kubectl("get --ignore-not-found").words(what).ok().stdout.is_empty();
+    let exists = |what: &str| !guest.kubectl("get --ignore-not-found").words(what).ok().stdout.is_empty();
     let control_plane = Cluster::first().new_namespace("guest");
     let admin = format!("--from-file=kubeconfig={}", guest.kubeconfig().display());
     control_plane.kubectl("create secret generic service-network-admin-kubeconfig").arg(admin).ok();
     let apply = |words: &str| {
-        Cluster::first().dunnage(&format!(
-            "apply --var CONTROL_PLANE_NAMESPACE={} {words}",
-            control_plane.name()
-        ))
+        Cluster::first().dunnage(&format!("apply --var CONTROL_PLANE_NAMESPACE={} {words}", control_plane.name()))
     };
 
     let on_ibm = Folder::empty();
     let text = std::fs::read_to_string(stack.join("dunnage.yaml")).unwrap();
-    on_ibm.write(
-        "dunnage.yaml",
-        text.replace(" ./", &format!(" {}/", stack.display())) + "  platform: ibmcloud\n",
-    );
+    on_ibm.write("dunnage.yaml", text.replace(" ./", &format!(" {}/", stack.display())) + "  platform: ibmcloud\n");
     guest.kubectl("create namespace openshift-network-operator").ok();
-    guest
-        .kubectl(
-            "create deployment network-operator -n openshift-network-operator --image busybox:1",
-        )
-        .ok();
+    guest.kubectl("create deployment network-operator -n openshift-network-operator --image busybox:1").ok();
     guest.stop_api_server();
     let first = apply("--var CLUSTER_ID=first").arg(on_ibm.path()).spawn();
     wait_until("apply to wait", || first.stderr().contains("Waiting for the API server"));

@@ -48,10 +48,6 @@ fn fill(template: &str, values: Values) -> String {
 
 /// What Flux would apply from an export: each add-on, built and then filled.
 fn as_flux(out: &Folder, values: Values) -> String {
-    let addons = out
-        .join("addons")
-        .read_dir()
-        .unwrap()
-        .map(|addon| fill(&build(&addon.unwrap().path()), values));
+    let addons = out.join("addons").read_dir().unwrap().map(|addon| fill(&build(&addon.unwrap().path()), values));
     addons.collect::<Vec<_>>().join("---\n")
 }

@@ -17,14 +17,11 @@ fn manifests_and_a_packed_payload_come_from_config_maps() {
     let apply = || namespace.dunnage("apply --no-wait").dir(&folder);
     apply().exits(2).says("there is no such ConfigMap");
 
-    let release =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/hosted-release/release");
+    let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/hosted-release/release");
     Cmd::new("tar").words("-czf release.tgz -C").arg(release).arg(".").dir(&folder).ok();
     folder.write("a.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: fetched}}");
     namespace.kubectl("create configmap packed --from-file release.tgz").dir(&folder).ok();
     namespace.kubectl("create configmap plain --from-file a.yaml").dir(&folder).ok();
     apply().ok();
-    namespace
-        .kubectl("get serviceaccount/fetched namespace/openshift-cluster-storage-operator")
-        .ok();
+    namespace.kubectl("get serviceaccount/fetched namespace/openshift-cluster-storage-operator").ok();
 }

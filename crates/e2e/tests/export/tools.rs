@@ -4,16 +4,7 @@ use crate::{as_flux, build, export, objects, render};
 
 #[test]
 fn the_whole_catalog_comes_back_unchanged() {
-    let drivers = [
-        "local",
-        "local-path",
-        "nfs",
-        "nfs-server",
-        "secrets-store",
-        "azure-disk",
-        "aws-ebs",
-        "aws-efs",
-    ];
+    let drivers = ["local", "local-path", "nfs", "nfs-server", "secrets-store", "azure-disk", "aws-ebs", "aws-efs"];
     let folder = Folder::with_stack(
         "storage",
         &format!("addons: [{}]", drivers.map(|name| format!("{{driver: {name}}}")).join(", ")),
@@ -56,8 +47,5 @@ fn variables_keep_their_types_and_scripts_their_dollars() {
     );
     folder.write("own.yaml", TEMPLATE);
     let values = [("NAME", "blue"), ("NUMBER", "3000"), ("SWITCH", "true"), ("EMPTY", "")];
-    assert_eq!(
-        objects(&as_flux(&export("flux", folder.path()), &values)),
-        render(folder.path(), &values)
-    );
+    assert_eq!(objects(&as_flux(&export("flux", folder.path()), &values)), render(folder.path(), &values));
 }

@@ -37,9 +37,7 @@ fn refused(spec: &str) -> Output {
 
 #[test]
 fn an_unknown_key_is_named_with_its_line() {
-    refused("addons: [{driver: local}]\nregistryMiror: example.com")
-        .says("registryMiror")
-        .says("dunnage.yaml:7");
+    refused("addons: [{driver: local}]\nregistryMiror: example.com").says("registryMiror").says("dunnage.yaml:7");
 }
 
 #[test]
@@ -63,9 +61,7 @@ fn broken_yaml_is_shown_at_its_position() {
 fn a_missing_image_comes_with_the_steps_to_load_it() {
     let stack = Folder::with_stack("refused", LOCAL);
     let apply = dunnage_e2e::dunnage("apply").dir(&stack).env_remove("DUNNAGE_IMAGE");
-    refused_as(&account(Some("cluster-admin")), apply)
-        .says("dunnage-image.tar")
-        .says("DUNNAGE_IMAGE");
+    refused_as(&account(Some("cluster-admin")), apply).says("dunnage-image.tar").says("DUNNAGE_IMAGE");
 }
 
 #[test]

@@ -19,9 +19,7 @@ pub fn follow(name: &str, folder: &Folder, cluster: &Cluster) {
     let text = std::fs::read_to_string(path).unwrap();
     for block in text.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {
-            ("yaml", content) => {
-                _ = folder.write(content.lines().next().unwrap().trim_start_matches("# "), content)
-            }
+            ("yaml", content) => _ = folder.write(content.lines().next().unwrap().trim_start_matches("# "), content),
             ("console", content) => run_commands(content, folder, cluster),
             (language, _) => panic!("{name}.md has a `{language}` block, which no test runs"),
         }
@@ -32,21 +30,15 @@ fn run_commands(block: &str, folder: &Folder, cluster: &Cluster) {
     let mut lines = block.lines().peekable();
     while let Some(line) = lines.next() {
         let command = line.strip_prefix("$ ").unwrap();
-        let status =
-            command.split_once("# exits ").map_or(0, |(_, status)| status.parse().unwrap());
+        let status = command.split_once("# exits ").map_or(0, |(_, status)| status.parse().unwrap());
         let output = shell(command, folder, cluster).exits(status);
         println!("$ {command}\n{}{}", output.stderr, output.stdout);
-        lines
-            .peeking_take_while(|line| !line.starts_with("$ "))
-            .for_each(|line| expect(&output, command, line));
+        lines.peeking_take_while(|line| !line.starts_with("$ ")).for_each(|line| expect(&output, command, line));
     }
 }
 
 fn expect(output: &Output, command: &str, line: &str) {
     let words = |part: &str| part.split_whitespace().map(regex::escape).join(" +");
     let pattern = Regex::new(&line.split('…').map(words).join(".*")).unwrap();
-    assert!(
-        pattern.is_match(&output.stdout) || pattern.is_match(&output.stderr),
-        "`{command}` did not print: {line}"
-    );
+    assert!(pattern.is_match(&output.stdout) || pattern.is_match(&output.stderr), "`{command}` did not print: {line}");
 }

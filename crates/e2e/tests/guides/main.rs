@@ -22,9 +22,7 @@ fn the_guides_that_change_a_cluster() {
     thread::scope(|scope| {
         scope.spawn(|| {
             let folder = Folder::empty();
-            ["install", "upgrade", "doctor"]
-                .into_iter()
-                .for_each(|name| follow(name, &folder, &member));
+            ["install", "upgrade", "doctor"].into_iter().for_each(|name| follow(name, &folder, &member));
         });
         follow("helm", &with_helm_release(&management), &management);
     });

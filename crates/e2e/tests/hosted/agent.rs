@@ -12,14 +12,9 @@ fn tokens_are_minted_once_the_account_exists_and_renewed_while_they_last() {
     wait_until("a kubeconfig", || folder.join("narrow").exists());
 
     let account = format!("system:serviceaccount:{}:csi", namespace.name());
-    Cmd::new("kubectl")
-        .env("KUBECONFIG", folder.join("narrow"))
-        .words("auth whoami")
-        .ok()
-        .says(&account);
+    Cmd::new("kubectl").env("KUBECONFIG", folder.join("narrow")).words("auth whoami").ok().says(&account);
     let first = folder.read("token");
-    let second =
-        wait_for("another token", || Some(folder.read("token")).filter(|token| *token != first));
+    let second = wait_for("another token", || Some(folder.read("token")).filter(|token| *token != first));
     for token in [&first, &second] {
         with_token(token, "auth whoami").ok().says(&account);
     }
@@ -32,7 +27,10 @@ fn tokens_are_minted_once_the_account_exists_and_renewed_while_they_last() {
 #[test]
 fn a_token_for_a_cloud_is_no_key_to_the_cluster() {
     let (namespace, folder) = (guest().new_namespace("tokens"), Folder::empty());
-    namespace.dunnage("agent mint-token --service-account default --token-file token --audience sts.example.com --once").dir(&folder).ok();
+    namespace
+        .dunnage("agent mint-token --service-account default --token-file token --audience sts.example.com --once")
+        .dir(&folder)
+        .ok();
     with_token(&folder.read("token"), "auth whoami").exits(1).says("Unauthorized");
 }
 

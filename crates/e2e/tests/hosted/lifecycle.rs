@@ -37,9 +37,9 @@ struct Hosted {
 impl Hosted {
     fn new() -> Self {
         for node in Cluster::all().iter().flat_map(Cluster::nodes) {
-            ["v1.0.0", "v1.1.0"].iter().for_each(|tag| {
-                node.tag_image("docker.io/library/busybox:1", &format!("example.com/split:{tag}"))
-            });
+            ["v1.0.0", "v1.1.0"]
+                .iter()
+                .for_each(|tag| node.tag_image("docker.io/library/busybox:1", &format!("example.com/split:{tag}")));
         }
         let control_plane = management().new_namespace("guest");
         management()
@@ -48,30 +48,18 @@ impl Hosted {
             .arg("pod-security.kubernetes.io/enforce=restricted")
             .ok();
         let admin = format!("--from-file=kubeconfig={}", guest().kubeconfig().display());
-        control_plane
-            .kubectl("create secret generic service-network-admin-kubeconfig")
-            .arg(admin)
-            .ok();
+        control_plane.kubectl("create secret generic service-network-admin-kubeconfig").arg(admin).ok();
         control_plane.kubectl("create configmap control-plane").ok();
         management().kubectl("create priorityclass control-plane --value 1000").ok();
         let folder = Folder::empty();
         folder.write("split.yaml", DRIVER);
-        Self {
-            owner: control_plane.get::<ConfigMap>("control-plane").metadata.uid.unwrap(),
-            control_plane,
-            folder,
-        }
+        Self { owner: control_plane.get::<ConfigMap>("control-plane").metadata.uid.unwrap(), control_plane, folder }
     }
 
     fn write(&self, version: &str) {
-        let owner = format!(
-            "{{apiVersion: v1, kind: ConfigMap, name: control-plane, uid: {}}}",
-            self.owner
-        );
-        let hosted = format!(
-            "{{namespace: {}, owner: {owner}, priorityClassName: control-plane}}",
-            self.control_plane.name()
-        );
+        let owner = format!("{{apiVersion: v1, kind: ConfigMap, name: control-plane, uid: {}}}", self.owner);
+        let hosted =
+            format!("{{namespace: {}, owner: {owner}, priorityClassName: control-plane}}", self.control_plane.name());
         self.folder.write_stack(
             "storage",
             &format!("hosted: {hosted}\naddons: [{{driver: ./split.yaml, version: {version}}}]"),
@@ -95,11 +83,7 @@ impl Hosted {
     }
 
     fn in_driver(&self, script: &str) -> Cmd {
-        self.control_plane
-            .kubectl("exec -c split")
-            .arg(self.pod().metadata.name.unwrap())
-            .words("-- sh -c")
-            .arg(script)
+        self.control_plane.kubectl("exec -c split").arg(self.pod().metadata.name.unwrap()).words("-- sh -c").arg(script)
     }
 
     fn driver_container(&self) -> Value {
@@ -119,8 +103,7 @@ fn kinds(cluster: &Cluster) -> Vec<String> {
     let all = "clusterroles,clusterrolebindings,daemonsets,deployments,serviceaccounts,services,storageclasses";
     let mut found = cluster.json(&format!("{all} -A -l dunnage.dev/stack=storage"));
     let items = found["items"].as_array_mut().unwrap().iter();
-    let mut kinds: Vec<String> =
-        items.map(|item| item["kind"].as_str().unwrap().to_owned()).collect();
+    let mut kinds: Vec<String> = items.map(|item| item["kind"].as_str().unwrap().to_owned()).collect();
     kinds.dedup();
     kinds
 }
@@ -129,7 +112,11 @@ fn assert_confined(hosted: &Hosted) {
     let deployment = hosted.control_plane.get::<Deployment>(CONTROLLER);
     assert_eq!(deployment.metadata.owner_references.unwrap()[0].uid, hosted.owner);
     assert_eq!(hosted.pod().spec.unwrap().priority, Some(1000));
-    hosted.in_driver("test ! -e /var/run/secrets/kubernetes.io && test ! -e /etc/guest-admin && ! grep client-key $KUBECONFIG").ok();
+    hosted
+        .in_driver(
+            "test ! -e /var/run/secrets/kubernetes.io && test ! -e /etc/guest-admin && ! grep client-key $KUBECONFIG",
+        )
+        .ok();
     let token = hosted.in_driver(&format!("cat {TOKEN}")).ok().stdout;
     with_token(&token, "get persistentvolumes").ok();
     with_token(&token, "get secrets -A")
@@ -146,24 +133,16 @@ fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
     hosted.dunnage("apply --no-verify").ok();
     hosted.assert_runs("v1.0.0");
     assert_eq!(kinds(&management()), ["Deployment", "ServiceAccount", "Service"]);
-    assert_eq!(
-        kinds(&guest()),
-        ["ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount", "StorageClass"]
-    );
+    assert_eq!(kinds(&guest()), ["ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount", "StorageClass"]);
     assert_confined(&hosted);
     hosted.dunnage("diff").ok();
-    let both_sides = [
-        "--management-context",
-        management().name(),
-        "--management-namespace",
-        hosted.control_plane.name(),
-    ]
-    .map(str::to_owned);
+    let both_sides =
+        ["--management-context", management().name(), "--management-namespace", hosted.control_plane.name()]
+            .map(str::to_owned);
     dunnage("doctor --context").arg(guest().name()).args(both_sides).ok();
 
-    let autoscale = format!(
-        "set resources deployment {CONTROLLER} -c split --requests memory=77Mi --field-manager autoscaler"
-    );
+    let autoscale =
+        format!("set resources deployment {CONTROLLER} -c split --requests memory=77Mi --field-manager autoscaler");
     hosted.control_plane.kubectl(&autoscale).ok();
     hosted.write("v1.1.0");
     hosted.dunnage("diff").exits(1).says(CONTROLLER).says("split-node");
@@ -174,7 +153,5 @@ fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
     hosted.on_installed("rollback storage --no-verify --yes").ok();
     hosted.assert_runs("v1.0.0");
     hosted.on_installed("uninstall storage --yes").ok();
-    wait_until("both sides to be empty", || {
-        Cluster::all().iter().all(|cluster| kinds(cluster).is_empty())
-    });
+    wait_until("both sides to be empty", || Cluster::all().iter().all(|cluster| kinds(cluster).is_empty()));
 }

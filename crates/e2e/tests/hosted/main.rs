@@ -17,11 +17,7 @@ fn guest() -> Cluster {
 /// kubectl against the guest, with no credential but `token`.
 fn with_token(token: &str, words: &str) -> Cmd {
     use dunnage_e2e::Scope;
-    let server = guest()
-        .kubectl("config view --minify -o jsonpath={.clusters[0].cluster.server}")
-        .ok()
-        .stdout;
-    let command =
-        Cmd::new("kubectl").env("KUBECONFIG", "/dev/null").words("--insecure-skip-tls-verify");
+    let server = guest().kubectl("config view --minify -o jsonpath={.clusters[0].cluster.server}").ok().stdout;
+    let command = Cmd::new("kubectl").env("KUBECONFIG", "/dev/null").words("--insecure-skip-tls-verify");
     command.args(["--server", &server, "--token", token]).words(words)
 }

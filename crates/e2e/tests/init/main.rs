@@ -19,13 +19,9 @@ fn a_running_driver_is_written_down_and_adopted() {
     let folder = Folder::empty();
     cluster.dunnage("init").dir(&folder).ok().says("local-path v0.0.36").says("--adopt");
     let written = folder.read("dunnage.yaml");
-    for line in [
-        "namespace: disks",
-        "path: /data",
-        "controllerAccount: disks",
-        "- --worker-threads=8",
-        "reclaimPolicy: Retain",
-    ] {
+    for line in
+        ["namespace: disks", "path: /data", "controllerAccount: disks", "- --worker-threads=8", "reclaimPolicy: Retain"]
+    {
         assert!(written.contains(line), "{written}");
     }
     cluster.dunnage("apply --no-wait").dir(&folder).exits(1).says("--adopt");
@@ -34,9 +30,5 @@ fn a_running_driver_is_written_down_and_adopted() {
 
     cluster.dunnage("init").dir(&folder).exits(1).says("dunnage.yaml already exists");
     assert_eq!(folder.read("dunnage.yaml"), written);
-    cluster
-        .dunnage("init --out other.yaml")
-        .dir(&folder)
-        .exits(1)
-        .says("already has the stack storage");
+    cluster.dunnage("init --out other.yaml").dir(&folder).exits(1).says("already has the stack storage");
 }

@@ -37,8 +37,7 @@ fn the_archive_s_binary_and_image_prove_a_volume() {
     ctr("import").arg(released("dunnage-image.tar")).ok();
 
     let folder = Folder::with_stack("storage", "addons: [{driver: local}]");
-    let dunnage =
-        |word| Cmd::new(released("dunnage")).arg(word).env("DUNNAGE_IMAGE", &image).dir(&folder);
+    let dunnage = |word| Cmd::new(released("dunnage")).arg(word).env("DUNNAGE_IMAGE", &image).dir(&folder);
     dunnage("check").ok();
     dunnage("render").ok().says(&image);
     dunnage("apply").ok().says("ready and proved");
@@ -68,8 +67,7 @@ fn a_pushed_image_is_pulled_by_its_digest_and_runs() {
     let folder = Folder::empty();
     let storage = format!("{{filesystem: {{rootdirectory: {}}}}}", folder.join("data").display());
     let config = format!("version: 0.1\nhttp: {{addr: ':5000'}}\nstorage: {storage}\n");
-    let _registry =
-        Cmd::new("docker-registry").arg("serve").arg(folder.write("registry.yaml", config)).spawn();
+    let _registry = Cmd::new("docker-registry").arg("serve").arg(folder.write("registry.yaml", config)).spawn();
     wait_until("the registry", || TcpStream::connect("127.0.0.1:5000").is_ok());
 
     let push = xtask("image").words("--push 127.0.0.1:5000/team/dunnage:1 --out");

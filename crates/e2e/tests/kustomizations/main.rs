@@ -15,15 +15,6 @@ fn a_kustomizations_findings_point_at_its_files() {
     dunnage("render prod").dir(&folder).ok().says("name: prod-fast");
     dunnage("check prod").dir(&folder).exits(1).says("--> base/class.yaml:5:1");
     folder.write("prod/kustomization.yaml", "resources: [gone.yaml]");
-    dunnage("render prod")
-        .dir(&folder)
-        .exits(2)
-        .says("cannot build the kustomization in prod")
-        .says("gone.yaml");
-    Cmd::new(binary())
-        .words("render base")
-        .dir(&folder)
-        .env("PATH", "")
-        .exits(2)
-        .says("kubectl is not on PATH");
+    dunnage("render prod").dir(&folder).exits(2).says("cannot build the kustomization in prod").says("gone.yaml");
+    Cmd::new(binary()).words("render base").dir(&folder).env("PATH", "").exits(2).says("kubectl is not on PATH");
 }

@@ -13,23 +13,11 @@ fn each_refusal_names_its_cause() {
     let class = |name, fields| json!({"storageClassName": test.class(name, fields)});
     let source = json!({"kind": "PersistentVolumeClaim", "name": "absent"});
     let cases = [
-        (
-            "shared",
-            json!({"accessModes": ["ReadWriteMany"]}),
-            "access mode ReadWriteMany spans nodes",
-        ),
+        ("shared", json!({"accessModes": ["ReadWriteMany"]}), "access mode ReadWriteMany spans nodes"),
         ("selector", json!({"selector": {"matchLabels": {"a": "b"}}}), "remove the selector"),
         ("limit", json!({"resources": {"limits": {"storage": "1Mi"}}}), "over its limit of 1Mi"),
-        (
-            "source",
-            json!({"dataSource": source}),
-            "PersistentVolumeClaim absent, which does not exist",
-        ),
-        (
-            "typo",
-            class("typo", json!({"parameters": {"pol": "x"}})),
-            r#"unknown class parameter "pol""#,
-        ),
+        ("source", json!({"dataSource": source}), "PersistentVolumeClaim absent, which does not exist"),
+        ("typo", class("typo", json!({"parameters": {"pol": "x"}})), r#"unknown class parameter "pol""#),
         ("pool", class("pool", json!({"parameters": {"pool": "../x"}})), r#"no pool named "../x""#),
     ];
     for (name, spec, _) in &cases {

@@ -17,9 +17,8 @@ struct NodeA<'a> {
 impl<'a> NodeA<'a> {
     fn new(test: &'a Test) -> Self {
         let pod = driver_on(test.cluster(), "node-a").metadata.name.unwrap();
-        let request = kubectl(
-            "-n dunnage-local create token dunnage-local --bound-object-kind=Pod --bound-object-name",
-        );
+        let request =
+            kubectl("-n dunnage-local create token dunnage-local --bound-object-kind=Pod --bound-object-name");
         Self { test, token: request.arg(pod).ok().stdout.trim().into() }
     }
 
@@ -50,15 +49,10 @@ fn a_node_writes_only_its_own_volumes() {
     });
     node.run("delete pv").arg(&own).ok();
     node.run("delete pv").arg(&other).exits(1).says(DENIED);
-    node.patch(
-        &format!("pv {other}"),
-        &json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}}),
-    )
-    .exits(1)
-    .says(DENIED);
-    node.patch(&format!("pv {own}"), &json!({"spec": {"claimRef": {"name": "other"}}}))
+    node.patch(&format!("pv {other}"), &json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}}))
         .exits(1)
         .says(DENIED);
+    node.patch(&format!("pv {own}"), &json!({"spec": {"claimRef": {"name": "other"}}})).exits(1).says(DENIED);
 
     let spec = &test.json(&format!("pv {own}"))["spec"];
     let volume = |change| {
@@ -104,13 +98,8 @@ fn a_node_writes_only_its_own_claims_and_snapshots() {
 
     // kubectl reads what it patches, which the driver has no need to.
     test.kubectl("create role read --verb=get --resource=persistentvolumeclaims/status").ok();
-    test.kubectl(
-        "create rolebinding read --role=read --serviceaccount=dunnage-local:dunnage-local",
-    )
-    .ok();
-    wait_until("the role to count", || {
-        node.kubectl("get pvc own --subresource=status").run().success()
-    });
+    test.kubectl("create rolebinding read --role=read --serviceaccount=dunnage-local:dunnage-local").ok();
+    wait_until("the role to count", || node.kubectl("get pvc own --subresource=status").run().success());
     let resized = json!({"status": {"capacity": {"storage": "1Pi"}}});
     let given_back = json!({"metadata": {"annotations": {SELECTED_NODE: null}}});
     let unguarded = json!({"metadata": {"finalizers": null}});

@@ -22,22 +22,16 @@ fn a_retained_volume_is_reported_kept_and_can_be_taken_up_again() {
 
     // As the manual says to.
     let metadata = json!({"name": name, "labels": {NODE_LABEL: "node-a"}});
-    let spec = merged(
-        volume["spec"].clone(),
-        json!({"claimRef": {"name": "new", "uid": null, "resourceVersion": null}}),
-    );
+    let spec =
+        merged(volume["spec"].clone(), json!({"claimRef": {"name": "new", "uid": null, "resourceVersion": null}}));
     test.create(&json!({
         "apiVersion": "v1",
         "kind": "PersistentVolume",
         "metadata": metadata,
         "spec": spec,
     }));
-    let annotations =
-        json!({"metadata": {"annotations": {"volume.kubernetes.io/storage-provisioner": DRIVER}}});
-    test.create(&merged(
-        claim("new", "8Mi", json!({"storageClassName": class, "volumeName": name})),
-        annotations,
-    ));
+    let annotations = json!({"metadata": {"annotations": {"volume.kubernetes.io/storage-provisioner": DRIVER}}});
+    test.create(&merged(claim("new", "8Mi", json!({"storageClassName": class, "volumeName": name})), annotations));
     test.bound("new");
     test.patch("pvc new", json!({"spec": {"resources": {"requests": {"storage": "16Mi"}}}}));
     test.told("new", "FileSystemResizeRequired", "16Mi");

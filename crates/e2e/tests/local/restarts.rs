@@ -30,16 +30,10 @@ fn data_survives_the_drivers_death_and_the_routing_nodes_restart() {
 
     // Only the router may watch more than its own node's objects, or load would grow with the square of the nodes.
     let requests = audit.requests();
-    let own = requests
-        .iter()
-        .filter(|request| request.user().ends_with(":dunnage-local") && request.verb == "list");
-    let volumes: Vec<_> =
-        own.filter(|request| request.object.resource == "persistentvolumes").collect();
+    let own = requests.iter().filter(|request| request.user().ends_with(":dunnage-local") && request.verb == "list");
+    let volumes: Vec<_> = own.filter(|request| request.object.resource == "persistentvolumes").collect();
     assert!(
-        !volumes.is_empty()
-            && volumes
-                .iter()
-                .all(|request| request.uri.contains("labelSelector=local.dunnage.dev"))
+        !volumes.is_empty() && volumes.iter().all(|request| request.uri.contains("labelSelector=local.dunnage.dev"))
     );
 
     let routing = cluster.node(&wait_for("a router", router));
@@ -53,9 +47,7 @@ fn data_survives_the_drivers_death_and_the_routing_nodes_restart() {
         home.restart();
     }
     for (pod, path) in [("files", "/data/file"), ("device", "/dev/data")] {
-        wait_until("the data to come back", || {
-            test.exec(pod, &format!("head -n1 {path}")).run().stdout == "kept\n"
-        });
+        wait_until("the data to come back", || test.exec(pod, &format!("head -n1 {path}")).run().stdout == "kept\n");
     }
 
     let volumes = ["files", "device"].map(|claim| test.bound(claim));

@@ -15,10 +15,8 @@ pub fn install_api(test: &Test) {
     INSTALLED.call_once(|| {
         let stack = Folder::with_stack("snapshots", "addons: [{driver: snapshot-controller}]");
         let all = test.cluster().dunnage("render").dir(&stack).ok().stdout;
-        let definitions: Vec<_> = all
-            .split("\n---")
-            .filter(|text| text.contains("kind: CustomResourceDefinition"))
-            .collect();
+        let definitions: Vec<_> =
+            all.split("\n---").filter(|text| text.contains("kind: CustomResourceDefinition")).collect();
         test.cluster().apply(&definitions.join("\n---"));
         test.kubectl("wait --for=condition=Established crd --all").ok();
     });
@@ -50,11 +48,8 @@ pub fn snapshot(test: &Test, name: &str, source: Value, policy: &str) -> Value {
         "spec": spec,
     }));
     let ready = wait_for("the snapshot", || {
-        let found: Value = test
-            .cluster()
-            .api()
-            .json(&format!("/apis/{API}/volumesnapshotcontents/{content}"))
-            .unwrap()?;
+        let found: Value =
+            test.cluster().api().json(&format!("/apis/{API}/volumesnapshotcontents/{content}")).unwrap()?;
         (found["status"]["readyToUse"] == true).then_some(found)
     });
     mark_ready(test, name, &content);
@@ -78,10 +73,7 @@ fn restoring(snapshot: &str) -> Value {
 }
 
 fn folder(content: &Value) -> String {
-    format!(
-        "snapshots/{}",
-        content["status"]["snapshotHandle"].as_str().unwrap().split('@').next().unwrap()
-    )
+    format!("snapshots/{}", content["status"]["snapshotHandle"].as_str().unwrap().split('@').next().unwrap())
 }
 
 #[test]
@@ -90,17 +82,12 @@ fn restores_and_clones_are_made_beside_their_source_and_bring_their_pods() {
     test.create(&claim_on("node-b", "source", "16Mi", json!({})));
     test.start(&pod("source", "source", json!({})));
     test.sh("source", "echo first > /data/file");
-    let content =
-        snapshot(&test, "early", json!({"volumeHandle": test.handle("source")}), "Delete");
+    let content = snapshot(&test, "early", json!({"volumeHandle": test.handle("source")}), "Delete");
     assert_eq!(content["status"]["restoreSize"], 16 << 20);
     test.sh("source", "echo second > /data/file");
 
     test.create(&claim("restored", "64Mi", restoring("early")));
-    test.create(&claim(
-        "cloned",
-        "16Mi",
-        json!({"dataSource": {"kind": "PersistentVolumeClaim", "name": "source"}}),
-    ));
+    test.create(&claim("cloned", "16Mi", json!({"dataSource": {"kind": "PersistentVolumeClaim", "name": "source"}})));
     for (name, text) in [("restored", "first"), ("cloned", "second")] {
         assert_eq!(test.start(&pod(name, name, preferring("node-a"))), "node-b");
         assert_eq!(test.sh(name, "cat /data/file"), text);
@@ -117,8 +104,7 @@ fn a_restore_keeps_the_sidecars_guards() {
     let test = Test::new("guards");
     let thief = test.beside("thief");
     test.create(&claim_on("node-a", "source", "16Mi", json!({})));
-    let content =
-        snapshot(&test, "private", json!({"volumeHandle": test.handle("source")}), "Delete");
+    let content = snapshot(&test, "private", json!({"volumeHandle": test.handle("source")}), "Delete");
     let content = content["metadata"]["name"].as_str().unwrap();
 
     let spec = json!({"source": {"volumeSnapshotContentName": content}});
@@ -133,12 +119,7 @@ fn a_restore_keeps_the_sidecars_guards() {
     let labelled = json!({"metadata": {"labels": {NODE_LABEL: "node-a"}}});
     thief.create(&merged(claim_on("node-a", "stolen", "16Mi", restoring("private")), labelled));
     test.create(&claim_on("node-a", "small", "8Mi", restoring("private")));
-    test.create(&claim_on(
-        "node-a",
-        "raw",
-        "16Mi",
-        merged(restoring("private"), json!({"volumeMode": "Block"})),
-    ));
+    test.create(&claim_on("node-a", "raw", "16Mi", merged(restoring("private"), json!({"volumeMode": "Block"}))));
     thief.told("stolen", "ProvisioningFailed", "its content is bound to another snapshot");
     test.told("small", "ProvisioningFailed", "ask for at least 16Mi");
     test.told("raw", "ProvisioningFailed", "is ext4 and cannot become raw block");
@@ -159,12 +140,7 @@ fn a_retained_snapshot_is_reported_and_can_be_imported() {
     delete(&test, "old");
     test.told("node-a", "OrphanedSnapshot", &folder(&content));
 
-    snapshot(
-        &test,
-        "new",
-        json!({"snapshotHandle": content["status"]["snapshotHandle"]}),
-        "Delete",
-    );
+    snapshot(&test, "new", json!({"snapshotHandle": content["status"]["snapshotHandle"]}), "Delete");
     test.create(&claim_on("node-b", "restored", "8Mi", restoring("new")));
     assert!(test.handle("restored").ends_with("@node-a"));
     delete(&test, "new");

@@ -45,14 +45,11 @@ pub fn node_of(pod: &Pod) -> &str {
 
 fn is_ready(pod: &Pod) -> bool {
     let mut conditions = pod.status.iter().flat_map(|status| status.conditions.iter().flatten());
-    pod.metadata.deletion_timestamp.is_none()
-        && conditions.any(|it| it.type_ == "Ready" && it.status == "True")
+    pod.metadata.deletion_timestamp.is_none() && conditions.any(|it| it.type_ == "Ready" && it.status == "True")
 }
 
 pub fn wait_for_drivers(cluster: &Cluster) {
-    wait_until("a ready driver on each node", || {
-        drivers(cluster).iter().filter(|pod| is_ready(pod)).count() == 2
-    });
+    wait_until("a ready driver on each node", || drivers(cluster).iter().filter(|pod| is_ready(pod)).count() == 2);
 }
 
 /// A namespace of the test's own.
@@ -120,9 +117,7 @@ impl Test {
 
     /// Waits for the claim to bind, and returns its volume's name.
     pub fn bound(&self, claim: &str) -> String {
-        let is_bound = |claim: &PersistentVolumeClaim| {
-            claim.status.as_ref().unwrap().phase.as_deref() == Some("Bound")
-        };
+        let is_bound = |claim: &PersistentVolumeClaim| claim.status.as_ref().unwrap().phase.as_deref() == Some("Bound");
         self.wait(claim, is_bound).spec.unwrap().volume_name.unwrap()
     }
 
@@ -145,10 +140,7 @@ impl Test {
                 && event.message.as_ref().is_some_and(|message| message.contains(text))
         };
         wait_for(&format!("{reason} about {object}, saying {text:?}"), || {
-            self.list::<Event>("")
-                .into_iter()
-                .chain(self.cluster().namespace("default").list(""))
-                .find(matches)
+            self.list::<Event>("").into_iter().chain(self.cluster().namespace("default").list("")).find(matches)
         });
     }
 }

@@ -15,23 +15,11 @@ fn grow(test: &Test, size: &str) {
 }
 
 fn has_capacity(claim: &PersistentVolumeClaim, size: &str) -> bool {
-    claim
-        .status
-        .as_ref()
-        .and_then(|status| status.capacity.as_ref())
-        .is_some_and(|has| has["storage"].0 == size)
+    claim.status.as_ref().and_then(|status| status.capacity.as_ref()).is_some_and(|has| has["storage"].0 == size)
 }
 
 fn condition(claim: &PersistentVolumeClaim, name: &str) -> Option<String> {
-    claim
-        .status
-        .as_ref()?
-        .conditions
-        .as_ref()?
-        .iter()
-        .find(|condition| condition.type_ == name)?
-        .message
-        .clone()
+    claim.status.as_ref()?.conditions.as_ref()?.iter().find(|condition| condition.type_ == name)?.message.clone()
 }
 
 #[test]
@@ -39,13 +27,8 @@ fn a_claim_holds_its_size_and_brings_its_pod_back_to_its_node() {
     let test = Test::new("basics");
     test.create(&claim("data", "64Mi", json!({})));
     assert_eq!(test.start(&pod("writer", "data", preferring("node-b"))), "node-b");
-    test.exec("writer", "dd if=/dev/zero of=/data/big bs=1M count=200")
-        .exits(1)
-        .says("No space left");
-    assert_eq!(
-        test.sh("writer", "rm /data/big; echo kept > /data/file; stat -c %g /data/file"),
-        "2000"
-    );
+    test.exec("writer", "dd if=/dev/zero of=/data/big bs=1M count=200").exits(1).says("No space left");
+    assert_eq!(test.sh("writer", "rm /data/big; echo kept > /data/file; stat -c %g /data/file"), "2000");
     test.stop("writer");
 
     let volumes = json!({
@@ -68,25 +51,17 @@ fn ext4_grows_at_once_or_says_that_it_will_at_its_next_mount() {
     let node = test.start(&pod("first", "data", json!({})));
     test.sh("first", "echo kept > /data/file");
     grow(&test, "128Mi");
-    let claim = test.wait("data", |claim| {
-        has_capacity(claim, "128Mi") || condition(claim, "FileSystemResizePending").is_some()
-    });
+    let claim = test
+        .wait("data", |claim| has_capacity(claim, "128Mi") || condition(claim, "FileSystemResizePending").is_some());
     if let Some(message) = condition(&claim, "FileSystemResizePending") {
-        assert!(
-            message.contains("grows to 128Mi at its next mount") && has_capacity(&claim, "32Mi"),
-            "{message}"
-        );
+        assert!(message.contains("grows to 128Mi at its next mount") && has_capacity(&claim, "32Mi"), "{message}");
     }
     test.stop("first");
     let (node, volume) = (test.cluster().node(&node), test.bound("data"));
-    wait_until("the volume to detach", || {
-        !node.sh("cat /sys/block/loop*/loop/backing_file").run().contains(&volume)
-    });
+    wait_until("the volume to detach", || !node.sh("cat /sys/block/loop*/loop/backing_file").run().contains(&volume));
 
     test.start(&pod("second", "data", json!({})));
-    test.wait("data", |claim| {
-        has_capacity(claim, "128Mi") && condition(claim, "FileSystemResizePending").is_none()
-    });
+    test.wait("data", |claim| has_capacity(claim, "128Mi") && condition(claim, "FileSystemResizePending").is_none());
     assert!(mebibytes(&test, "second") > 100 && test.sh("second", "cat /data/file") == "kept");
 }
 
@@ -96,9 +71,7 @@ fn xfs_in_another_pool_grows_under_its_pod_or_says_why_not() {
     test.create(&claim("data", "1Mi", json!({"storageClassName": "xfs"})));
     let node = test.start(&pod("user", "data", json!({})));
     test.exec("user", "grep ' /data ' /proc/mounts").ok().says("xfs rw,noatime");
-    assert!(
-        test.cluster().node(&node).path("/mnt/spare/volumes").join(test.bound("data")).exists()
-    );
+    assert!(test.cluster().node(&node).path("/mnt/spare/volumes").join(test.bound("data")).exists());
     assert!(has_capacity(&test.get("data"), "300Mi"));
 
     grow(&test, "600Mi");
@@ -110,9 +83,7 @@ fn xfs_in_another_pool_grows_under_its_pod_or_says_why_not() {
         condition(claim, "ControllerResizeError").is_some_and(|why| why.contains("not 1047976Mi"))
     });
     grow(&test, "700Mi");
-    test.wait("data", |claim| {
-        has_capacity(claim, "700Mi") && condition(claim, "ControllerResizeError").is_none()
-    });
+    test.wait("data", |claim| has_capacity(claim, "700Mi") && condition(claim, "ControllerResizeError").is_none());
 }
 
 #[test]
@@ -145,25 +116,13 @@ fn an_ephemeral_volume_is_measured_and_goes_with_its_pod() {
     let (volume, api) = (test.bound("job-data"), test.cluster().api());
 
     let driver = driver_on(test.cluster(), &node).metadata.name.unwrap();
-    let metrics = api
-        .text(&format!("/api/v1/namespaces/dunnage-local/pods/{driver}:9810/proxy/metrics"))
-        .unwrap()
-        .unwrap();
-    let labels = format!(
-        r#"{{pool="default",volume="{volume}",claim_namespace="{}",claim="job-data"}}"#,
-        test.name()
-    );
-    for (name, value) in
-        [("size_bytes", 16 << 20), ("healthy", 1), ("direct_io", 1), ("inodes_used", 11)]
-    {
-        assert!(
-            metrics.contains(&format!("dunnage_local_volume_{name}{labels} {value}\n")),
-            "{name} in {metrics}"
-        );
+    let metrics =
+        api.text(&format!("/api/v1/namespaces/dunnage-local/pods/{driver}:9810/proxy/metrics")).unwrap().unwrap();
+    let labels = format!(r#"{{pool="default",volume="{volume}",claim_namespace="{}",claim="job-data"}}"#, test.name());
+    for (name, value) in [("size_bytes", 16 << 20), ("healthy", 1), ("direct_io", 1), ("inodes_used", 11)] {
+        assert!(metrics.contains(&format!("dunnage_local_volume_{name}{labels} {value}\n")), "{name} in {metrics}");
     }
-    assert!(metrics.contains(
-        r#"dunnage_local_operation_duration_seconds_count{operation="stage",result="success"}"#
-    ));
+    assert!(metrics.contains(r#"dunnage_local_operation_duration_seconds_count{operation="stage",result="success"}"#));
 
     // A container may trim, whatever the mount options, so the device itself has to refuse.
     let device = test.sh("job", "awk '$2 == \"/data\" {print substr($1, 6)}' /proc/mounts");

@@ -30,19 +30,13 @@ fn copies_hold_their_moment_and_outlive_their_source() {
             source.write(2).unwrap();
             source.unmount();
             source.delete().unwrap();
-            let restored =
-                Volume::new(&host, "restored", kind, size + 200).restoring("then").ready();
+            let restored = Volume::new(&host, "restored", kind, size + 200).restoring("then").ready();
             source.delete_snapshot("then").unwrap();
 
             let held = [&restored, &clone].map(|copy| [0, 1, 2].map(|index| copy.holds(index)));
             assert_eq!(held, [[true, false, false], [true, true, false]], "{kind} on {filesystem}");
-            assert!(
-                restored.size() > small + 130 && restored.allocated() >= size + 200,
-                "{kind} on {filesystem}"
-            );
-            assert!(
-                host.disk.devices().iter().all(|device| disk::setting(device, "loop/dio") == "1")
-            );
+            assert!(restored.size() > small + 130 && restored.allocated() >= size + 200, "{kind} on {filesystem}");
+            assert!(host.disk.devices().iter().all(|device| disk::setting(device, "loop/dio") == "1"));
             for copy in [restored, clone] {
                 copy.unmount();
                 copy.delete().unwrap();
@@ -62,9 +56,7 @@ fn snapshot_under_writes(host: &Host, kind: &str) -> Answer<()> {
         scope.spawn(|| {
             for next in (1u64..).take_while(|_| !done.load(SeqCst)) {
                 for place in PLACES {
-                    file.write_all_at(&next.to_le_bytes(), place)
-                        .and_then(|()| file.sync_data())
-                        .unwrap();
+                    file.write_all_at(&next.to_le_bytes(), place).and_then(|()| file.sync_data()).unwrap();
                 }
                 count.store(next, SeqCst);
             }
@@ -81,19 +73,14 @@ fn snapshot_under_writes(host: &Host, kind: &str) -> Answer<()> {
         File::open(restored.data()).unwrap().read_exact_at(&mut bytes, place).unwrap();
         u64::from_le_bytes(bytes)
     });
-    assert!(
-        second >= acknowledged && (second..=second + 1).contains(&first),
-        "{kind}: {first}, {second}"
-    );
+    assert!(second >= acknowledged && (second..=second + 1).contains(&first), "{kind}: {first}, {second}");
     Ok(())
 }
 
 #[test]
 fn a_snapshot_under_writes_is_of_one_instant_or_refused() {
     let host = Host::new("xfs", 512);
-    snapshot_under_writes(&host, "ext4")
-        .and_then(|()| snapshot_under_writes(&host, "block"))
-        .unwrap();
+    snapshot_under_writes(&host, "ext4").and_then(|()| snapshot_under_writes(&host, "block")).unwrap();
 
     let host = Host::new("ext4", 512);
     snapshot_under_writes(&host, "ext4").unwrap();
@@ -110,8 +97,7 @@ fn thin_copies_share_their_blocks_where_the_host_can() {
     (0..128).try_for_each(|index| source.write(index)).unwrap();
     let before = host.disk.free();
     source.snapshot("shared").unwrap();
-    let clone =
-        Volume::new(&host, "clone", "block", 64).with("thin", "true").cloning(&source).ready();
+    let clone = Volume::new(&host, "clone", "block", 64).with("thin", "true").cloning(&source).ready();
     assert!(clone.holds(127) && host.disk.free() + 8 * MIB > before);
 }
 
@@ -120,15 +106,10 @@ fn a_copy_keeps_its_sources_kind_and_size() {
     let host = Host::new("ext4", 512);
     let source = Volume::new(&host, "source", "ext4", 32);
     source.create().unwrap();
-    for (kind, size, code) in [
-        ("block", 32, Code::InvalidArgument),
-        ("xfs", 300, Code::InvalidArgument),
-        ("ext4", 16, Code::OutOfRange),
-    ] {
-        assert_eq!(
-            Volume::new(&host, "copy", kind, size).cloning(&source).create().unwrap_err().code(),
-            code
-        );
+    for (kind, size, code) in
+        [("block", 32, Code::InvalidArgument), ("xfs", 300, Code::InvalidArgument), ("ext4", 16, Code::OutOfRange)]
+    {
+        assert_eq!(Volume::new(&host, "copy", kind, size).cloning(&source).create().unwrap_err().code(), code);
     }
     assert_eq!((host.entries("volumes").len(), host.entries("unfinished").len()), (1, 0));
 }

@@ -13,17 +13,8 @@ use crate::volume::{KINDS, Volume};
 
 /// For each of two hosts. A kill counts only if it left its call unanswered.
 const POINTS: usize = 100;
-const STEPS: [&str; 9] = [
-    "create",
-    "stage",
-    "snapshot",
-    "grow",
-    "unstage",
-    "stage grown",
-    "restore",
-    "delete snapshot",
-    "delete",
-];
+const STEPS: [&str; 9] =
+    ["create", "stage", "snapshot", "grow", "unstage", "stage grown", "restore", "delete snapshot", "delete"];
 
 #[test]
 fn killed_on_a_host_that_copies() {
@@ -124,9 +115,7 @@ impl Crashes {
         }
         *self.hits.entry(key.0).or_default() += 1;
         // A tool that was killed may hold its device for a moment yet.
-        let settled = |answer: &Answer<()>| {
-            !answer.as_ref().is_err_and(|status| status.code() == Code::Aborted)
-        };
+        let settled = |answer: &Answer<()>| !answer.as_ref().is_err_and(|status| status.code() == Code::Aborted);
         wait_for("the repeated call", || Some(call()).filter(settled)).unwrap();
     }
 }

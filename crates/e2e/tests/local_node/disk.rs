@@ -22,8 +22,7 @@ impl Disk {
     pub fn new(filesystem: &str, mebibytes: u64) -> Self {
         let disk = Self(Folder::empty());
         File::create(disk.0.join("disk")).unwrap().set_len(mebibytes * MIB).unwrap();
-        let options =
-            if filesystem == "ext4" { "-q -m0 -b4096 -E assume_storage_prezeroed=1" } else { "-q" };
+        let options = if filesystem == "ext4" { "-q -m0 -b4096 -E assume_storage_prezeroed=1" } else { "-q" };
         Cmd::new(format!("mkfs.{filesystem}")).words(options).arg(disk.0.join("disk")).ok();
         fs::create_dir(disk.path()).unwrap();
         disk.mount();
@@ -44,9 +43,7 @@ impl Disk {
         let path = self.path().join("ballast");
         let (file, mut end) = (File::create(&path).unwrap(), 0);
         for step in [16 * MIB, MIB, 4096] {
-            while rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::empty(), end, step)
-                .is_ok()
-            {
+            while rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::empty(), end, step).is_ok() {
                 end += step;
             }
         }
@@ -69,9 +66,7 @@ impl Disk {
     pub fn unmount(&self) {
         wait_until("the disk to unmount", || {
             // Those that detach by themselves may be another test's by now.
-            for device in
-                self.devices().iter().filter(|device| setting(device, "loop/autoclear") == "0")
-            {
+            for device in self.devices().iter().filter(|device| setting(device, "loop/autoclear") == "0") {
                 Cmd::new("losetup").arg("--detach").arg(device).run();
             }
             unmount(self.path(), UnmountFlags::empty()).is_ok()

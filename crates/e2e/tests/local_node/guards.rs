@@ -16,10 +16,7 @@ fn a_volume_in_use_is_not_deleted() {
         let volume = Volume::new(&host, kind, kind, size).ready();
         volume.write(0).unwrap();
         let refusal = volume.delete().unwrap_err();
-        assert!(
-            refusal.code() == Code::FailedPrecondition && refusal.message().contains("/dev/loop"),
-            "{refusal}"
-        );
+        assert!(refusal.code() == Code::FailedPrecondition && refusal.message().contains("/dev/loop"), "{refusal}");
         assert!(volume.holds(0));
     }
 }
@@ -28,11 +25,7 @@ fn a_volume_in_use_is_not_deleted() {
 fn a_busy_device_is_not_called_detached_and_can_be_used_again() {
     let host = Host::new("ext4", 128);
     let volume = Volume::new(&host, "held", "block", 16).ready();
-    assert_eq!(
-        volume.unstage().unwrap_err().code(),
-        Code::FailedPrecondition,
-        "it is still published"
-    );
+    assert_eq!(volume.unstage().unwrap_err().code(), Code::FailedPrecondition, "it is still published");
     let holder = File::open(&host.disk.devices()[0]).unwrap();
     volume.unpublish().unwrap();
     assert_eq!(volume.unstage().unwrap_err().code(), Code::FailedPrecondition);

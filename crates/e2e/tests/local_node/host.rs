@@ -31,13 +31,8 @@ impl Host {
     pub fn with_reserve(filesystem: &str, mebibytes: u64, reserve: &str) -> Self {
         let kubelet = TempDir::new_in("/run").unwrap();
         let csi = Csi(dunnage_local::csi::socket(kubelet.path()));
-        let mut host = Self {
-            disk: Disk::new(filesystem, mebibytes),
-            csi,
-            kubelet,
-            reserve: reserve.into(),
-            driver: None,
-        };
+        let mut host =
+            Self { disk: Disk::new(filesystem, mebibytes), csi, kubelet, reserve: reserve.into(), driver: None };
         host.start();
         host
     }
@@ -51,14 +46,10 @@ impl Host {
     }
 
     pub fn start(&mut self) {
-        let log =
-            File::options().create(true).append(true).open(self.kubelet().join("log")).unwrap();
+        let log = File::options().create(true).append(true).open(self.kubelet().join("log")).unwrap();
         let mut command = Command::new(dunnage_e2e::binary());
         command.args(["driver", "--standalone", "--node=node-a", "--reserve", &self.reserve]);
-        command.args(
-            ["default", "second"]
-                .map(|name| format!("--pool={name}={}", self.pool(name).display())),
-        );
+        command.args(["default", "second"].map(|name| format!("--pool={name}={}", self.pool(name).display())));
         command.arg("--kubelet-dir").arg(self.kubelet()).process_group(0).stderr(log);
         let driver = self.driver.insert(command.spawn().unwrap());
         wait_until("the driver to answer", || {
@@ -127,16 +118,12 @@ impl Host {
 
     /// What lies in one of a pool's three folders.
     pub fn entries(&self, folder: &str) -> Vec<PathBuf> {
-        fs::read_dir(self.pool("default").join(folder))
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-            .collect()
+        fs::read_dir(self.pool("default").join(folder)).unwrap().map(|entry| entry.unwrap().path()).collect()
     }
 
     #[track_caller]
     pub fn assert_clean(&self) {
-        let files =
-            ["volumes", "snapshots", "unfinished"].map(|folder| self.entries(folder)).concat();
+        let files = ["volumes", "snapshots", "unfinished"].map(|folder| self.entries(folder)).concat();
         assert_eq!([files, self.mounts(), self.disk.devices()].concat(), [] as [PathBuf; 0]);
     }
 }
@@ -145,9 +132,7 @@ impl Drop for Host {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let log = fs::read_to_string(self.kubelet().join("log")).unwrap_or_default();
-            log.lines()
-                .skip(log.lines().count().saturating_sub(40))
-                .for_each(|line| eprintln!("{line}"));
+            log.lines().skip(log.lines().count().saturating_sub(40)).for_each(|line| eprintln!("{line}"));
         }
         self.shut_down();
     }

@@ -34,8 +34,7 @@ fn ext4_has_nothing_left_to_initialise() {
     let host = Host::new("ext4", 1024);
     let volume = Volume::new(&host, "lazy", "ext4", 512).ready();
     let device = host.disk.devices()[0].file_name().unwrap().to_owned();
-    let options =
-        fs::read_to_string(format!("/proc/fs/ext4/{}/options", device.display())).unwrap();
+    let options = fs::read_to_string(format!("/proc/fs/ext4/{}/options", device.display())).unwrap();
     assert!(!options.lines().any(|option| option.starts_with("init_itable")), "{options}");
     assert!(volume.allocated() >= 512);
 }
@@ -46,8 +45,7 @@ fn thin_volumes_overcommit_and_give_space_back() {
     // This leaves a device that refuses discards, for the next volume to take.
     Volume::new(&host, "thick-before", "ext4", 8).ready();
     host.reboot();
-    let [volume, _, _] = ["a", "b", "c"]
-        .map(|name| Volume::new(&host, name, "ext4", 128).with("thin", "true").ready());
+    let [volume, _, _] = ["a", "b", "c"].map(|name| Volume::new(&host, name, "ext4", 128).with("thin", "true").ready());
     let mut file = File::create(volume.data()).unwrap();
     file.write_all(&vec![1; 32 * MIB as usize]).and_then(|()| file.sync_all()).unwrap();
     assert!((32..48).contains(&volume.allocated()), "{}", volume.allocated());
@@ -95,15 +93,11 @@ fn a_full_disk_refuses_new_work_and_harms_no_volume() {
         host.restart();
         volume.unmount();
         volume.mount();
-        let (written, full) =
-            (0..).find_map(|index| Some((index, volume.write(index).err()?))).unwrap();
+        let (written, full) = (0..).find_map(|index| Some((index, volume.write(index).err()?))).unwrap();
         assert_eq!(full.kind(), ErrorKind::StorageFull, "{filesystem}");
         host.reboot();
         volume.mount();
-        assert!(
-            written > 190 && (0..written).all(|index| volume.holds(index)),
-            "{filesystem}: {written}"
-        );
+        assert!(written > 190 && (0..written).all(|index| volume.holds(index)), "{filesystem}: {written}");
 
         volume.unmount();
         volume.delete().and_then(|()| volume.delete_snapshot("before")).unwrap();

@@ -41,8 +41,7 @@ impl Volume {
     pub fn new(host: &Host, name: &str, kind: &str, mebibytes: u64) -> Self {
         let capability = VolumeCapability {
             block: (kind == "block").then_some(Empty {}),
-            mount: (kind != "block")
-                .then(|| MountVolume { fs_type: kind.into(), mount_flags: Vec::new() }),
+            mount: (kind != "block").then(|| MountVolume { fs_type: kind.into(), mount_flags: Vec::new() }),
             access_mode: Some(AccessMode { mode: Mode::SingleNodeMultiWriter.into() }),
         };
         Self {
@@ -114,12 +113,9 @@ impl Volume {
 
     /// Says whether growth is complete.
     pub fn grow(&self, mebibytes: u64) -> Answer<bool> {
-        let request = ControllerExpandVolumeRequest {
-            volume_id: self.handle.clone(),
-            capacity_range: range(mebibytes),
-        };
-        let answer: ControllerExpandVolumeResponse =
-            self.csi.call("Controller/ControllerExpandVolume", request)?;
+        let request =
+            ControllerExpandVolumeRequest { volume_id: self.handle.clone(), capacity_range: range(mebibytes) };
+        let answer: ControllerExpandVolumeResponse = self.csi.call("Controller/ControllerExpandVolume", request)?;
         Ok(!answer.node_expansion_required)
     }
 
@@ -188,9 +184,7 @@ impl Volume {
 
     pub fn holds(&self, index: u64) -> bool {
         let mut found = vec![0; CHUNK as usize];
-        File::open(self.data())
-            .and_then(|file| file.read_exact_at(&mut found, index * CHUNK))
-            .is_ok()
+        File::open(self.data()).and_then(|file| file.read_exact_at(&mut found, index * CHUNK)).is_ok()
             && found == chunk(index)
     }
 
@@ -200,9 +194,7 @@ impl Volume {
             let status = rustix::fs::statvfs(&self.target).unwrap();
             status.f_blocks * status.f_frsize / MIB
         } else {
-            rustix::fs::seek(File::open(&self.target).unwrap(), rustix::fs::SeekFrom::End(0))
-                .unwrap()
-                / MIB
+            rustix::fs::seek(File::open(&self.target).unwrap(), rustix::fs::SeekFrom::End(0)).unwrap() / MIB
         }
     }
 

@@ -15,8 +15,7 @@ use crate::volume::{KINDS, Volume};
 #[test]
 fn acknowledged_writes_survive_a_power_cut() {
     let mut host = Host::new("ext4", 1024);
-    let volumes =
-        KINDS.map(|(kind, size)| Volume::new(&host, &format!("cut-{kind}"), kind, size).ready());
+    let volumes = KINDS.map(|(kind, size)| Volume::new(&host, &format!("cut-{kind}"), kind, size).ready());
     for (index, volume) in (0..).zip(&volumes) {
         // One at a time, since a flush of any volume commits the host's journal for all.
         volume.mount();
@@ -34,10 +33,7 @@ fn devices_use_direct_io_and_are_found_again_by_their_files() {
     one.write(1).and_then(|()| two.write(2)).unwrap();
     host.restart();
     one.mount();
-    assert_eq!(
-        host.disk.devices().iter().map(|device| setting(device, "loop/dio")).collect::<Vec<_>>(),
-        ["1", "1"]
-    );
+    assert_eq!(host.disk.devices().iter().map(|device| setting(device, "loop/dio")).collect::<Vec<_>>(), ["1", "1"]);
 
     // In this order, each is likely to get the other's number.
     host.reboot();
@@ -90,8 +86,7 @@ fn a_volume_for_one_pod_refuses_a_second() {
     let host = Host::new("ext4", 128);
     for kind in ["ext4", "block"] {
         let mut volume = Volume::new(&host, kind, kind, 16);
-        volume.capability().access_mode =
-            Some(AccessMode { mode: Mode::SingleNodeSingleWriter.into() });
+        volume.capability().access_mode = Some(AccessMode { mode: Mode::SingleNodeSingleWriter.into() });
         let volume = volume.ready();
         assert_eq!(volume.beside().publish(false).unwrap_err().code(), Code::FailedPrecondition);
         volume.unpublish().and_then(|()| volume.beside().publish(false)).unwrap();
@@ -105,14 +100,10 @@ fn mount_options_apply_and_a_bad_one_leaks_neither_device_nor_value() {
     volume.create().unwrap();
     volume.capability().mount.as_mut().unwrap().mount_flags = vec!["password=hunter2".into()];
     let refusal = volume.stage().unwrap_err();
-    assert!(
-        refusal.message().contains("mountOptions") && !refusal.message().contains("hunter2"),
-        "{refusal}"
-    );
+    assert!(refusal.message().contains("mountOptions") && !refusal.message().contains("hunter2"), "{refusal}");
     assert!(host.disk.devices().is_empty());
 
-    volume.capability().mount.as_mut().unwrap().mount_flags =
-        vec!["noexec,noatime".into(), "commit=17".into()];
+    volume.capability().mount.as_mut().unwrap().mount_flags = vec!["noexec,noatime".into(), "commit=17".into()];
     volume.mount();
     let flags = rustix::fs::statvfs(&volume.target).unwrap().f_flag;
     assert!(flags.contains(StatVfsMountFlags::NOEXEC | StatVfsMountFlags::NOATIME));
@@ -128,22 +119,14 @@ fn statistics_count_bytes_and_inodes_and_notice_damage() {
     let after = volume.statistics();
     assert_eq!([0, 1].map(|unit| after.usage[unit].used - before.usage[unit].used), [8 << 20, 1]);
     assert!(!after.volume_condition.unwrap().abnormal);
-    assert_eq!(
-        fs::write(volume.data(), vec![1; 65 * MIB as usize]).unwrap_err().kind(),
-        ErrorKind::StorageFull
-    );
+    assert_eq!(fs::write(volume.data(), vec![1; 65 * MIB as usize]).unwrap_err().kind(), ErrorKind::StorageFull);
 
     let device = host.disk.devices()[0].file_name().unwrap().to_owned();
     fs::write(format!("/sys/fs/ext4/{}/trigger_fs_error", device.display()), "test").unwrap();
-    dunnage_e2e::wait_until("the error to show", || {
-        volume.statistics().volume_condition.unwrap().abnormal
-    });
+    dunnage_e2e::wait_until("the error to show", || volume.statistics().volume_condition.unwrap().abnormal);
     volume.unmount();
     volume.mount();
-    assert!(
-        !volume.statistics().volume_condition.unwrap().abnormal,
-        "the mount did not check the file system"
-    );
+    assert!(!volume.statistics().volume_condition.unwrap().abnormal, "the mount did not check the file system");
 }
 
 /// The archive holds a pool exactly as the first version of the driver left it. Never make it again.

@@ -9,10 +9,8 @@ use crate::{Fleet, fleet_of_two, kubeconfig, new_fleet};
 /// A CRD with the real one's names, which accepts any fields.
 fn define(group: &str, version: &str, kind: &str) {
     let (home, plural) = (Cluster::first(), format!("{}s", kind.to_lowercase()));
-    let (name, schema) = (
-        format!("{plural}.{group}"),
-        json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true }),
-    );
+    let (name, schema) =
+        (format!("{plural}.{group}"), json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true }));
     let version = json!({
         "name": version,
         "served": true,
@@ -33,9 +31,7 @@ fn define(group: &str, version: &str, kind: &str) {
 fn put_secret(fleet: &Fleet, name: &str, key: &str, cluster: &Cluster) {
     let metadata = json!({ "name": name, "labels": { "fleet": fleet.name } });
     let data = json!({ key: kubeconfig(cluster).to_string() });
-    fleet.put(
-        json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data }),
-    );
+    fleet.put(json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data }));
 }
 
 #[test]
@@ -132,10 +128,7 @@ fn removal_waits_for_as_long_as_a_volume_needs_the_driver() {
         "metadata": { "name": driver },
         "spec": {},
     });
-    fleet
-        .write("", json!({ "deletionPolicy": "Uninstall" }))
-        .folder
-        .write("app.yaml", object.to_string());
+    fleet.write("", json!({ "deletionPolicy": "Uninstall" })).folder.write("app.yaml", object.to_string());
     fleet.dunnage("apply").ok();
     let spec = json!({
         "accessModes": ["ReadWriteOnce"],
@@ -151,9 +144,7 @@ fn removal_waits_for_as_long_as_a_volume_needs_the_driver() {
     a.apply(&volume.to_string());
 
     fleet.kubectl("delete stack STACK --wait=false").ok();
-    fleet.until("the refusal", || {
-        fleet.wait_member("a", "Removing").contains("precious").then_some(())
-    });
+    fleet.until("the refusal", || fleet.wait_member("a", "Removing").contains("precious").then_some(()));
     fleet.kubectl(r#"patch stack STACK --type merge -p {"spec":{"deletionPolicy":"Keep"}}"#).ok();
     fleet.until("the Stack to go", || fleet.live().is_none().then_some(()));
     a.get::<CSIDriver>(&driver);

@@ -26,9 +26,7 @@ fn our_fields_are_repaired_and_other_fields_cause_no_write() {
     patch(&fleet, &a, json!({ "metadata": { "labels": null } }));
     a.wait(&fleet.name, |map: &ConfigMap| map.metadata.labels.is_some());
 
-    let is_ours = |request: &Request| {
-        request.uri.contains(&fleet.name) && !request.user_agent.starts_with("kubectl")
-    };
+    let is_ours = |request: &Request| request.uri.contains(&fleet.name) && !request.user_agent.starts_with("kubectl");
     let writes: Vec<_> = logs.iter().flat_map(|log| log.writes()).filter(is_ours).collect();
     assert!(writes.is_empty(), "{writes:?}");
     assert_eq!(b.get::<ConfigMap>(&fleet.name).data.unwrap()["theirs"], "kept");

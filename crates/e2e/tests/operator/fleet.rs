@@ -39,8 +39,7 @@ impl Fleet {
     pub fn manifest(&self, value: &str) -> String {
         let metadata = json!({ "name": self.name, "namespace": "default" });
         let data = json!({ "value": value });
-        json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data })
-            .to_string()
+        json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data }).to_string()
     }
 
     /// `spec` is merged over the defaults, and a null in it drops one.
@@ -64,13 +63,9 @@ impl Fleet {
 
     /// Creates the Stack with kubectl, with its manifest in a ConfigMap of the same name.
     pub fn create(&self, value: &str, mut spec: Value) {
-        let (metadata, data) =
-            (json!({ "name": self.name }), json!({ "app.yaml": self.manifest(value) }));
-        self.put(
-            json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data }),
-        );
-        spec["addons"] =
-            json!([{ "name": "app", "manifests": format!("configmap://{}", self.name) }]);
+        let (metadata, data) = (json!({ "name": self.name }), json!({ "app.yaml": self.manifest(value) }));
+        self.put(json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data }));
+        spec["addons"] = json!([{ "name": "app", "manifests": format!("configmap://{}", self.name) }]);
         self.put(self.stack(spec));
     }
 
@@ -93,8 +88,7 @@ impl Fleet {
 
     /// The status of a cluster's StackMember, or null.
     pub fn member(&self, cluster: &str) -> Value {
-        let list =
-            self.read(&format!("stackmembers?labelSelector=dunnage.dev/fleet={}", self.name));
+        let list = self.read(&format!("stackmembers?labelSelector=dunnage.dev/fleet={}", self.name));
         let list = list.unwrap_or_default();
         let mut members = list["items"].as_array().into_iter().flatten();
         let member = members.find(|member| member["spec"]["cluster"]["name"] == cluster);

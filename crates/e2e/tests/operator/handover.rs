@@ -10,8 +10,7 @@ use crate::{OPERATOR, fleet_of_two, new_fleet};
 fn a_stack_is_handed_over_with_its_files_and_resolved_for_each_cluster() {
     let (fleet, [a, b]) = fleet_of_two();
     fleet.kubectl("annotate secret b variables.dunnage.dev/ZONE=south").ok();
-    let southern =
-        json!({ "apiVersion": "v1", "kind": "ServiceAccount", "metadata": { "name": fleet.name } });
+    let southern = json!({ "apiVersion": "v1", "kind": "ServiceAccount", "metadata": { "name": fleet.name } });
     fleet.folder.write("south/account.yaml", southern.to_string());
     fleet.folder.write("south/kustomization.yaml", "namespace: default\nresources: [account.yaml]");
     let spec = json!({
@@ -22,34 +21,21 @@ fn a_stack_is_handed_over_with_its_files_and_resolved_for_each_cluster() {
         ],
     });
     fleet.write("${CLUSTER_NAME} ${ZONE} ${SIZE}", spec);
-    fleet
-        .dunnage("diff --var SIZE=1")
-        .exits(1)
-        .says("Cluster a")
-        .says("Cluster b")
-        .says(&fleet.name);
+    fleet.dunnage("diff --var SIZE=1").exits(1).says("Cluster a").says("Cluster b").says(&fleet.name);
     assert_eq!(fleet.live(), None);
 
     fleet.dunnage("apply --var SIZE=1").ok().says("Unproved");
     assert_eq!(fleet.value_on(&a).unwrap(), "a north 1");
     assert_eq!(fleet.value_on(&b).unwrap(), "b south 1");
     assert_eq!(fleet.value_on(&Cluster::first()), None);
-    let has_account =
-        |cluster: &Cluster| cluster.kubectl("get serviceaccount").arg(&fleet.name).run().success();
+    let has_account = |cluster: &Cluster| cluster.kubectl("get serviceaccount").arg(&fleet.name).run().success();
     assert_eq!([has_account(&a), has_account(&b)], [false, true]);
 
     fleet.dunnage("diff --var SIZE=1").ok();
     fleet.dunnage("diff --var SIZE=2").exits(1).says("a north 2").says("b south 2");
     let again: Value = fleet.dunnage("apply --var SIZE=1 --format json").ok().json();
-    assert_eq!(
-        (&again["changed"], &again["status"]["rollout"]["revision"]),
-        (&json!(false), &json!(1))
-    );
-    fleet
-        .dunnage("status")
-        .ok()
-        .says("CLUSTER STATE REVISION WAVE LAST PROOF CAUSE")
-        .says("b Unproved 1");
+    assert_eq!((&again["changed"], &again["status"]["rollout"]["revision"]), (&json!(false), &json!(1)));
+    fleet.dunnage("status").ok().says("CLUSTER STATE REVISION WAVE LAST PROOF CAUSE").says("b Unproved 1");
     fleet.kubectl("get stacks").ok().says("True Unproved 2 2 1");
 
     fleet.kubectl("annotate secret a variables.dunnage.dev/SIZE=9").ok();

@@ -42,9 +42,7 @@ fn a_shard_is_kept_by_its_own_leader_and_a_new_leader_writes_nothing() {
     a.kubectl("delete configmap").arg(&fleet.name).ok();
     fleet.wait_value(&a, "1");
     let is_ours = |request: &Request| request.uri.contains(&fleet.name);
-    wait_until("the new leader to look at the idle cluster", || {
-        logs[1].requests().iter().any(is_ours)
-    });
+    wait_until("the new leader to look at the idle cluster", || logs[1].requests().iter().any(is_ours));
     // Some renewals of the lease measure a stretch of idleness.
     let operators = Cluster::first().namespace(OPERATOR_NAMESPACE);
     for _ in 0..2 {

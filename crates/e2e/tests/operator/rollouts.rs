@@ -43,8 +43,7 @@ fn the_next_wave_opens_after_the_soak() {
 }
 
 fn write_rejected(fleet: &Fleet) {
-    let unknown =
-        json!({ "apiVersion": "example.com/v1", "kind": "Unknown", "metadata": { "name": "x" } });
+    let unknown = json!({ "apiVersion": "example.com/v1", "kind": "Unknown", "metadata": { "name": "x" } });
     fleet.folder.write("app.yaml", format!("{}\n---\n{unknown}", fleet.manifest("2")));
 }
 

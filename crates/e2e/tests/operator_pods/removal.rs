@@ -36,10 +36,7 @@ fn a_terminating_namespace_removes_nothing() {
     let own = Fleet::new(fleet.namespace.clone());
     let subject = format!("--serviceaccount={}:default", own.namespace.name());
     own.kubectl("create clusterrolebinding STACK --clusterrole=cluster-admin").arg(subject).ok();
-    own.create(
-        "1",
-        json!({ "clusters": null, "serviceAccountName": "default", "deletionPolicy": "Uninstall" }),
-    );
+    own.create("1", json!({ "clusters": null, "serviceAccountName": "default", "deletionPolicy": "Uninstall" }));
     own.wait(1, "Unproved");
 
     home().kubectl("delete namespace --wait=false").arg(fleet.namespace.name()).ok();
@@ -54,8 +51,7 @@ fn removing_the_crd_or_the_operator_removes_nothing() {
     let printed = home.dunnage("operator install --print --replicas 1").ok().stdout;
     home.apply(&printed);
     home.kubectl("wait --for=condition=Established crd/stacks.dunnage.dev").ok();
-    let (fleet, clusters) =
-        installed(Fleet::new(home.namespace(OPERATOR_NAMESPACE)), Some("Uninstall"));
+    let (fleet, clusters) = installed(Fleet::new(home.namespace(OPERATOR_NAMESPACE)), Some("Uninstall"));
     assert_eq!(fleet.live().unwrap()["metadata"]["finalizers"], json!(["dunnage.dev/uninstall"]));
 
     home.kubectl("delete crd stacks.dunnage.dev").ok();

@@ -71,8 +71,7 @@ fn a_good_upgrade_completes_and_a_broken_one_halts_though_the_leader_is_killed_i
     fleet.until("the first wave", || (driver_image(&fleet, &clusters[0]) == NEXT).then_some(()));
     kill_leader();
     fleet.wait(2, "Proved");
-    let proved: jiff::Timestamp =
-        fleet.member("cluster-1")["lastProof"].as_str().unwrap().parse().unwrap();
+    let proved: jiff::Timestamp = fleet.member("cluster-1")["lastProof"].as_str().unwrap().parse().unwrap();
     for cluster in &clusters[1..] {
         assert_eq!(driver_image(&fleet, cluster), NEXT);
         let fields = driver(&fleet, cluster).metadata.managed_fields.unwrap();
@@ -87,11 +86,7 @@ fn a_good_upgrade_completes_and_a_broken_one_halts_though_the_leader_is_killed_i
     let halt = fleet.wait(3, "Halted")["rollout"]["halt"].clone();
     assert_eq!((&halt["cluster"], &halt["wave"]), (&json!("cluster-1"), &json!(1)));
     assert!(halt["diagnosis"].to_string().contains(ABSENT_PROVISIONER), "{halt}");
-    fleet
-        .dunnage("status STACK")
-        .exits(1)
-        .says("cluster-1 Failed 3 1")
-        .says("cluster-3 Waiting 2 2");
+    fleet.dunnage("status STACK").exits(1).says("cluster-1 Failed 3 1").says("cluster-3 Waiting 2 2");
 
     hand_over(&fleet, broken(&fleet, json!({ "onFailure": "Rollback" })));
     fleet.wait_member("cluster-1", "Waiting");
@@ -99,8 +94,7 @@ fn a_good_upgrade_completes_and_a_broken_one_halts_though_the_leader_is_killed_i
     fleet.wait(3, "Halted");
     assert!(clusters.iter().all(|cluster| cluster.find::<StorageClass>(&fleet.name).is_none()));
     let writes = logs.iter().flat_map(|log| log.writes());
-    let writes: Vec<_> = writes
-        .filter(|it| it.object.resource == "daemonsets" || it.uri.contains(&fleet.name))
-        .collect();
+    let writes: Vec<_> =
+        writes.filter(|it| it.object.resource == "daemonsets" || it.uri.contains(&fleet.name)).collect();
     assert!(writes.is_empty(), "{writes:?}");
 }

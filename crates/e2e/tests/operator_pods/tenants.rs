@@ -19,19 +19,12 @@ fn a_stack_reaches_only_its_own_namespace() {
     let (fleet, other) = (tenant(), tenant());
     let other = Fleet { name: fleet.name.clone(), ..other };
     other.join("theirs", &kubeconfig(&Cluster::nth(1)));
-    other
-        .kubectl("create configmap theirs")
-        .arg(format!("--from-literal=a.yaml={}", fleet.manifest("1")))
-        .ok();
+    other.kubectl("create configmap theirs").arg(format!("--from-literal=a.yaml={}", fleet.manifest("1"))).ok();
     fleet.create("1", json!({ "clusters": { "selector": {} } }));
     fleet.wait(1, "NoClusters");
 
     let namespace = other.namespace.name();
-    for name in [
-        "theirs".into(),
-        format!("{namespace}/theirs"),
-        format!("../../{namespace}/configmaps/theirs"),
-    ] {
+    for name in ["theirs".into(), format!("{namespace}/theirs"), format!("../../{namespace}/configmaps/theirs")] {
         let addons = json!([{ "name": "app", "manifests": format!("configmap://{name}") }]);
         fleet.put(fleet.stack(json!({ "addons": addons })));
         assert!(message(&fleet.wait(1, "Invalid")).contains("cannot fetch"));
@@ -64,10 +57,7 @@ fn a_named_account_is_impersonated_for_every_request_and_proof() {
     assert!(fleet.wait_member("in-cluster", "Refused").contains(&account));
     assert_eq!(fleet.value_on(&home()), None);
 
-    fleet
-        .kubectl("create clusterrolebinding STACK --clusterrole=cluster-admin --user")
-        .arg(&account)
-        .ok();
+    fleet.kubectl("create clusterrolebinding STACK --clusterrole=cluster-admin --user").arg(&account).ok();
     let log = home().audit();
     let class = json!({
         "apiVersion": "storage.k8s.io/v1",
@@ -87,9 +77,8 @@ fn a_named_account_is_impersonated_for_every_request_and_proof() {
     let own = format!("system:serviceaccount:{OPERATOR_NAMESPACE}:dunnage-operator");
     let requests = fleet.until("the proof's claim", || {
         let requests = log.writes();
-        let is_claim = |it: &dunnage_e2e::Request| {
-            it.object.resource == "persistentvolumeclaims" && it.user() == account
-        };
+        let is_claim =
+            |it: &dunnage_e2e::Request| it.object.resource == "persistentvolumeclaims" && it.user() == account;
         requests.iter().any(is_claim).then(|| log.requests())
     });
     for request in requests.iter().filter(|request| request.user() == own) {
@@ -97,8 +86,7 @@ fn a_named_account_is_impersonated_for_every_request_and_proof() {
         let is_bookkeeping = object.namespace == fleet.namespace.name();
         assert!(is_bookkeeping || !request.uri.contains(&fleet.name), "{request:?}");
         assert!(
-            !(request.is_write()
-                && ["pods", "persistentvolumeclaims"].contains(&&*object.resource)),
+            !(request.is_write() && ["pods", "persistentvolumeclaims"].contains(&&*object.resource)),
             "{request:?}"
         );
     }

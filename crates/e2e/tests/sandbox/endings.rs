@@ -27,10 +27,8 @@ fn xtask_sandbox(options: &str) -> Cmd {
 impl Inner {
     fn start(then: &str) -> Self {
         let volume = dunnage_e2e::unique("volume");
-        let xtask =
-            xtask_sandbox("").args(["sh", "-ec", &format!("{MESS}{then}"), &volume]).spawn();
-        let dir =
-            wait_for("the inner sandbox", || xtask.stdout().strip_suffix('\n').map(PathBuf::from));
+        let xtask = xtask_sandbox("").args(["sh", "-ec", &format!("{MESS}{then}"), &volume]).spawn();
+        let dir = wait_for("the inner sandbox", || xtask.stdout().strip_suffix('\n').map(PathBuf::from));
         Self { xtask, dir, volume }
     }
 
@@ -82,8 +80,5 @@ fn bad_options_are_refused_with_the_way_out() {
     xtask_sandbox("--nodes 3").arg("true").exits(1).says("at most 2 nodes");
     xtask_sandbox("--kubernetes ../1").arg("true").exits(1).says("use `oldest`, `newest`");
     xtask_sandbox("--image missing.tar").arg("true").exits(1).says("cannot read missing.tar");
-    xtask_sandbox("--clusters 0")
-        .arg("no-such-program")
-        .exits(1)
-        .says("cannot start no-such-program");
+    xtask_sandbox("--clusters 0").arg("no-such-program").exits(1).says("cannot start no-such-program");
 }

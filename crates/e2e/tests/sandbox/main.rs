@@ -88,9 +88,7 @@ fn restarts_keep_objects_and_disks_but_not_mounts_or_loop_devices() {
 
     node.restart();
     assert_eq!(node.loop_devices(), [""; 0]);
-    node.sh("cd /var/lib; test ! -e mounted/file; mount -o loop volume mounted; cat mounted/file")
-        .ok()
-        .says("kept");
+    node.sh("cd /var/lib; test ! -e mounted/file; mount -o loop volume mounted; cat mounted/file").ok().says("kept");
     wait_until("the pod to come back", || namespace.exec("shell", "true").run().success());
 
     namespace.kubectl("create configmap kept").ok();

@@ -109,10 +109,7 @@ fn no_command_shows_a_secret() {
         assert_clean(file, &folder.read(file));
     }
     assert!(!folder.join("exported").exists());
-    assert_clean(
-        "the cluster",
-        &cluster.kubectl("get events,configmaps,leases -A -o yaml").ok().stdout,
-    );
+    assert_clean("the cluster", &cluster.kubectl("get events,configmaps,leases -A -o yaml").ok().stdout);
     assert_record_holds_no_secret_object(cluster);
 }
 
@@ -123,10 +120,7 @@ fn assert_record_holds_no_secret_object(cluster: &Cluster) {
     for part in secrets.iter().flat_map(|secret| secret.data.iter().flatten()) {
         let mut text = String::new();
         flate2::read::GzDecoder::new(part.1.0.as_slice()).read_to_string(&mut text).unwrap();
-        assert!(
-            text.contains("login") && !text.contains("variable") && !text.contains("plain"),
-            "{text}"
-        );
+        assert!(text.contains("login") && !text.contains("variable") && !text.contains("plain"), "{text}");
     }
 }
 
@@ -144,8 +138,7 @@ fn no_error_about_a_file_shows_a_secret() {
     ] {
         session.folder.write("broken.yaml", format!("{secret}{body}"));
         for words in ["check", "check --format json", "diff", "apply"] {
-            let output =
-                session.cluster.dunnage(words).arg("broken.yaml").dir(&session.folder).run();
+            let output = session.cluster.dunnage(words).arg("broken.yaml").dir(&session.folder).run();
             assert!(!output.success(), "{words} accepted {body}");
             assert_clean(words, &(output.stdout + &output.stderr));
         }

@@ -16,14 +16,7 @@ fn fingerprint(folder: &Path) -> Vec<String> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
     let describe = |entry: walkdir::DirEntry| {
         let it = entry.metadata().unwrap();
-        format!(
-            "{:?} {} {:o} {}.{}",
-            entry.file_name(),
-            it.gid(),
-            it.mode(),
-            it.ctime(),
-            it.ctime_nsec()
-        )
+        format!("{:?} {} {:o} {}.{}", entry.file_name(), it.gid(), it.mode(), it.ctime(), it.ctime_nsec())
     };
     entries.map(describe).collect()
 }
@@ -64,8 +57,7 @@ fn a_class_with_an_available_volume_is_skipped() {
                 "accessModes": ["ReadWriteOnce"], "hostPath": { "path": "/precious" } },
         })],
     );
-    let is_available =
-        |it: &PersistentVolume| it.status.as_ref().unwrap().phase.as_deref() == Some("Available");
+    let is_available = |it: &PersistentVolume| it.status.as_ref().unwrap().phase.as_deref() == Some("Available");
     let before = cluster().wait(&name, is_available);
     Report::of(verify(&namespace, &name, ""), 0).is("skipped: claim").says("claim", &name);
     assert_eq!(cluster().get::<PersistentVolume>(&name), before);
@@ -76,9 +68,7 @@ fn a_class_with_an_available_volume_is_skipped() {
 fn a_class_with_no_provisioner_is_skipped() {
     let namespace = namespace("static");
     let name = class(&namespace, "kubernetes.io/no-provisioner");
-    Report::of(verify(&namespace, &name, ""), 0)
-        .is("skipped: claim")
-        .says("claim", "no provisioner");
+    Report::of(verify(&namespace, &name, ""), 0).is("skipped: claim").says("claim", "no provisioner");
 }
 
 #[test]
@@ -108,11 +98,7 @@ fn a_volume_that_nobody_could_look_into_is_kept_and_named() {
     let (namespace, driver) = (namespace("unseen"), Mock::start(cluster(), &[Flaw::FailsToMount]));
     let report = Report::of(verify(&namespace, &driver.name, "--timeout 30s"), 1);
     report.is("failed: claim; skipped: delete");
-    assert!(
-        report.proof("claim")["diagnosis"][0].to_string().contains("in maintenance"),
-        "{:#}",
-        report.0
-    );
+    assert!(report.proof("claim")["diagnosis"][0].to_string().contains("in maintenance"), "{:#}", report.0);
     assert!(matches!(&volumes_of(&namespace)[..], [volume] if is_retained(volume)));
 }
 
@@ -123,10 +109,7 @@ fn a_claim_stays_while_its_provisioner_is_at_work() {
     let mut running = verify(&namespace, &name, "").spawn();
     let claims = || namespace.list::<PersistentVolumeClaim>("");
     let metadata = json!(wait_for("the claim", || claims().pop()).metadata);
-    apply_all(
-        &namespace,
-        vec![warning("PersistentVolumeClaim", &metadata, "Provisioning", "begun")],
-    );
+    apply_all(&namespace, vec![warning("PersistentVolumeClaim", &metadata, "Provisioning", "begun")]);
     running.signal(Signal::INT);
     running.wait().says("a provisioner that is still at work");
     assert_eq!(claims().len(), 1);

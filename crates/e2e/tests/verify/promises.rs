@@ -62,12 +62,9 @@ fn each_broken_promise_fails_its_own_proof() {
 
 #[test]
 fn a_second_read_that_differs_fails_in_junit_too() {
-    let (namespace, driver) =
-        (namespace("differs"), Mock::start(cluster(), &[Flaw::ScramblesAtMount(3)]));
+    let (namespace, driver) = (namespace("differs"), Mock::start(cluster(), &[Flaw::ScramblesAtMount(3)]));
     let output = namespace.dunnage("verify --quick --format junit").arg(&driver.name).exits(1);
-    output
-        .says(r#"tests="5" failures="1" skipped="0""#)
-        .says(r#"<failure message="the data read on"#);
+    output.says(r#"tests="5" failures="1" skipped="0""#).says(r#"<failure message="the data read on"#);
     assert!(output.stderr.contains("read failed"), "{output}");
     assert!(is_clean(&namespace));
 }
@@ -87,11 +84,7 @@ fn a_volume_that_is_not_reclaimed_fails_and_is_named() {
     let report = Report::of(verify(&namespace, &driver.name, "--quick --timeout 40s"), 1);
     report.is("failed: delete; passed: claim write read mount");
     assert_eq!(report.proof("delete")["diagnosis"][0]["rule"], "deletion-stuck");
-    assert!(
-        report.0["left"].as_array().unwrap().iter().any(|left| left["disk"].is_string()),
-        "{:#}",
-        report.0
-    );
+    assert!(report.0["left"].as_array().unwrap().iter().any(|left| left["disk"].is_string()), "{:#}", report.0);
 }
 
 #[test]
@@ -128,12 +121,14 @@ fn a_retained_volume_goes_too_on_each_node_that_the_class_allows() {
 fn secrets_are_counted_and_never_shown() {
     let (namespace, name) = (namespace("secrets"), "secrets-store.csi.k8s.io");
     let spec = json!({ "attachRequired": false, "volumeLifecycleModes": ["Ephemeral"] });
-    let driver = json!({ "apiVersion": "storage.k8s.io/v1", "kind": "CSIDriver", "metadata": { "name": name }, "spec": spec });
+    let driver =
+        json!({ "apiVersion": "storage.k8s.io/v1", "kind": "CSIDriver", "metadata": { "name": name }, "spec": spec });
     apply_all(&namespace, vec![driver]);
     for node in cluster().nodes() {
         let mut script = r#"mkdir -p "$target"; mount -t tmpfs none "$target""#.to_owned();
         if node.name() == "node-a" {
-            script += r#"; mkdir "$target/..data"; echo hunter2 > "$target/..data/key"; ln -s ..data/key "$target/key""#;
+            script +=
+                r#"; mkdir "$target/..data"; echo hunter2 > "$target/..data/key"; ln -s ..data/key "$target/key""#;
         }
         let publish = Arc::new(move |_: &str, _: &_| Ok(script.clone()));
         Plugin { name: name.into(), node, takes_fs_group: false, publish }.start(cluster());

@@ -45,20 +45,12 @@ fn the_next_run_cleans_up_after_a_killed_one_and_not_after_a_live_one() {
 #[test]
 fn pods_keep_to_the_mirror_the_pull_secret_and_the_namespace_ranges() {
     let namespace = namespace("ranges");
-    let ranges = [
-        "openshift.io/sa.scc.uid-range=1000700000/10000",
-        "openshift.io/sa.scc.supplemental-groups=1000800000/10000",
-    ];
+    let ranges =
+        ["openshift.io/sa.scc.uid-range=1000700000/10000", "openshift.io/sa.scc.supplemental-groups=1000800000/10000"];
     namespace.kubectl("annotate namespace").arg(namespace.name()).args(ranges).ok();
-    let mut running = with_a_volume(
-        &namespace,
-        "--quick --registry-mirror absent.invalid/hub --image-pull-secret hub",
-    );
+    let mut running = with_a_volume(&namespace, "--quick --registry-mirror absent.invalid/hub --image-pull-secret hub");
     let writer = dunnage_e2e::wait_for("the pod that writes", || {
-        namespace
-            .list::<Pod>("")
-            .into_iter()
-            .find(|pod| pod.metadata.name.as_ref().unwrap().ends_with("-write"))
+        namespace.list::<Pod>("").into_iter().find(|pod| pod.metadata.name.as_ref().unwrap().ends_with("-write"))
     });
     running.signal(Signal::INT);
     running.wait();
@@ -67,10 +59,7 @@ fn pods_keep_to_the_mirror_the_pull_secret_and_the_namespace_ranges() {
     let security = spec.security_context.unwrap();
     assert_eq!(spec.containers[0].image.as_deref(), Some("absent.invalid/hub/library/busybox:1"));
     assert_eq!(spec.image_pull_secrets.unwrap()[0].name, "hub");
-    assert_eq!(
-        (security.run_as_user, security.fs_group),
-        (Some(1_000_700_000), Some(1_000_800_000))
-    );
+    assert_eq!((security.run_as_user, security.fs_group), (Some(1_000_700_000), Some(1_000_800_000)));
 }
 
 #[test]
@@ -78,10 +67,6 @@ fn a_run_that_cannot_start_says_why_and_makes_nothing() {
     let namespace = namespace("refused");
     namespace.dunnage("verify locl").exits(2).says("no StorageClass `locl`").says("`local`");
     namespace.cluster().dunnage("verify local -n nowhere").exits(2).says("no namespace `nowhere`");
-    namespace
-        .dunnage("verify local")
-        .env("KUBECONFIG", namespace.kubeconfig_of("default"))
-        .exits(2)
-        .says("forbidden");
+    namespace.dunnage("verify local").env("KUBECONFIG", namespace.kubeconfig_of("default")).exits(2).says("forbidden");
     assert!(is_clean(&namespace));
 }

@@ -37,9 +37,7 @@ pub(super) fn read(path: &Path, tree: &mut Tree) -> io::Result<()> {
 fn read_uncompressed(path: &Path, tree: &mut Tree) -> io::Result<()> {
     let members = members(path);
     let open = |name: &str| -> Opened {
-        let range = members
-            .get(name)
-            .ok_or_else(|| io::Error::other(format!("the archive lacks {name}")))?;
+        let range = members.get(name).ok_or_else(|| io::Error::other(format!("the archive lacks {name}")))?;
         let mut file = File::open(path)?;
         file.seek(SeekFrom::Start(range.start))?;
         Ok(Box::new(BufReader::new(file).take(range.end - range.start)))
@@ -50,9 +48,7 @@ fn read_uncompressed(path: &Path, tree: &mut Tree) -> io::Result<()> {
         read_docker_image(tree, open)
     } else {
         layer::read(BufReader::new(File::open(path)?), tree).map_err(|error| {
-            let reason = format!(
-                "{error}; a payload is a folder, an image archive or a tar file of the folder"
-            );
+            let reason = format!("{error}; a payload is a folder, an image archive or a tar file of the folder");
             io::Error::new(error.kind(), reason)
         })
     }
@@ -64,10 +60,7 @@ fn members(path: &Path) -> HashMap<String, Range<u64>> {
     let entries = archive.entries_with_seek().into_iter().flatten().map_while(Result::ok);
     let members = entries.filter_map(|entry| {
         let start = entry.raw_file_position();
-        Some((
-            inside(&String::from_utf8_lossy(&entry.path_bytes())).ok()?,
-            start..start.saturating_add(entry.size()),
-        ))
+        Some((inside(&String::from_utf8_lossy(&entry.path_bytes())).ok()?, start..start.saturating_add(entry.size())))
     });
     members.collect()
 }
@@ -84,9 +77,10 @@ pub(super) fn read_image(tree: &mut Tree, open: impl Fn(&str) -> Opened) -> io::
             }
             OciManifest::Image(image) => {
                 layer::check_count(image.layers.len())?;
-                return image.layers.iter().try_for_each(|described| {
-                    layer::read_described(described, open_blob(&described.digest)?, tree)
-                });
+                return image
+                    .layers
+                    .iter()
+                    .try_for_each(|described| layer::read_described(described, open_blob(&described.digest)?, tree));
             }
         }
     }

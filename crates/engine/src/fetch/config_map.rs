@@ -22,23 +22,15 @@ impl ConfigMaps<'_> {
     /// Each key is a file. One that ends in `.tar`, `.tgz` or `.tar.gz` is unpacked, and so can hold folders.
     pub(super) async fn read(self, name: &str, tree: &mut Tree) -> io::Result<()> {
         let is_plain = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '.');
-        if !name.starts_with(|first: char| first.is_ascii_alphanumeric())
-            || !name.chars().all(is_plain)
-        {
-            return Err(io::Error::other(
-                "write only a name, of a ConfigMap in the stack's own namespace",
-            ));
+        if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.chars().all(is_plain) {
+            return Err(io::Error::other("write only a name, of a ConfigMap in the stack's own namespace"));
         }
         let api = Api::<ConfigMap>::namespaced(self.client.clone(), self.namespace);
-        let found =
-            tokio::time::timeout(LIMIT, api.get_opt(name)).await?.map_err(io::Error::other)?;
-        let config_map = found.ok_or_else(|| {
-            io::Error::other(format!("there is no such ConfigMap in {}", self.namespace))
-        })?;
-        let text =
-            config_map.data.into_iter().flatten().map(|(key, text)| (key, text.into_bytes()));
-        let binary =
-            config_map.binary_data.into_iter().flatten().map(|(key, bytes)| (key, bytes.0));
+        let found = tokio::time::timeout(LIMIT, api.get_opt(name)).await?.map_err(io::Error::other)?;
+        let config_map =
+            found.ok_or_else(|| io::Error::other(format!("there is no such ConfigMap in {}", self.namespace)))?;
+        let text = config_map.data.into_iter().flatten().map(|(key, text)| (key, text.into_bytes()));
+        let binary = config_map.binary_data.into_iter().flatten().map(|(key, bytes)| (key, bytes.0));
         for (key, bytes) in text.chain(binary) {
             if [".tar", ".tgz", ".tar.gz"].iter().any(|ending| key.ends_with(ending)) {
                 layer::read(bytes.as_slice(), tree)?;

@@ -20,23 +20,12 @@ const WHITEOUT: &str = ".wh.";
 const OPAQUE: &str = ".wh..opq";
 
 pub(super) fn check_count(layers: usize) -> io::Result<()> {
-    if layers > LAYERS {
-        Err(too_large(format!("the image is past the limit of {LAYERS} layers")))
-    } else {
-        Ok(())
-    }
+    if layers > LAYERS { Err(too_large(format!("the image is past the limit of {LAYERS} layers"))) } else { Ok(()) }
 }
 
 /// A layer is a tar archive, or in an artifact a single file with a title.
-pub(super) fn read_described(
-    descriptor: &OciDescriptor,
-    content: impl Read,
-    tree: &mut Tree,
-) -> io::Result<()> {
-    let title = descriptor
-        .annotations
-        .as_ref()
-        .and_then(|annotations| annotations.get(ORG_OPENCONTAINERS_IMAGE_TITLE));
+pub(super) fn read_described(descriptor: &OciDescriptor, content: impl Read, tree: &mut Tree) -> io::Result<()> {
+    let title = descriptor.annotations.as_ref().and_then(|annotations| annotations.get(ORG_OPENCONTAINERS_IMAGE_TITLE));
     match title.map(|title| inside(title)).transpose()? {
         Some(path) if tree.wants(&path) => tree.add(&path, content),
         Some(_) if !descriptor.media_type.ends_with("gzip") => Ok(()),
@@ -49,18 +38,12 @@ pub(super) fn read(content: impl Read, tree: &mut Tree) -> io::Result<()> {
 }
 
 /// Hands `consume` the content without its compression, up to the limit.
-pub(super) fn unpack(
-    content: impl Read,
-    consume: impl FnOnce(&mut dyn Read) -> io::Result<()>,
-) -> io::Result<()> {
+pub(super) fn unpack(content: impl Read, consume: impl FnOnce(&mut dyn Read) -> io::Result<()>) -> io::Result<()> {
     let mut unpacked = decompress(content)?.take(LAYER_BYTES);
     // Checksums are compared at the end of the stream, which lies past the last file.
     let result = consume(&mut unpacked).and_then(|()| io::copy(&mut unpacked, &mut io::sink()));
     if unpacked.limit() == 0 {
-        return Err(too_large(format!(
-            "a layer unpacks past the limit of {} GiB",
-            LAYER_BYTES >> 30
-        )));
+        return Err(too_large(format!("a layer unpacks past the limit of {} GiB", LAYER_BYTES >> 30)));
     }
     result.map(drop)
 }
@@ -71,9 +54,7 @@ fn decompress<'a>(mut content: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>>
     let whole = io::Cursor::new(magic).chain(content);
     match magic {
         GZIP => Ok(Box::new(MultiGzDecoder::new(whole))),
-        ZSTD => Err(io::Error::other(
-            "zstd layers cannot be read; copy the image with gzip compression",
-        )),
+        ZSTD => Err(io::Error::other("zstd layers cannot be read; copy the image with gzip compression")),
         _ => Ok(Box::new(whole)),
     }
 }
@@ -103,15 +84,13 @@ fn hidden_by(path: &str) -> Option<String> {
 }
 
 fn add_entry(path: &str, entry: tar::Entry<'_, impl Read>, tree: &mut Tree) -> io::Result<()> {
-    let refusal =
-        || io::Error::other(format!("{path} is a link or a device; put the file itself there"));
+    let refusal = || io::Error::other(format!("{path} is a link or a device; put the file itself there"));
     match entry.header().entry_type() {
         EntryType::Directory => Ok(()),
         EntryType::Regular => tree.add(path, entry),
         // Some builders store files of equal content once.
         EntryType::Link => {
-            let target =
-                inside(&String::from_utf8_lossy(&entry.link_name_bytes().ok_or_else(refusal)?))?;
+            let target = inside(&String::from_utf8_lossy(&entry.link_name_bytes().ok_or_else(refusal)?))?;
             let content = tree.get(&target).ok_or_else(refusal)?.to_vec();
             tree.add(path, content.as_slice())
         }

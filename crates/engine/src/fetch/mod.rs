@@ -23,11 +23,7 @@ use self::tree::Tree;
 /// Adds to `inputs` all that `stack` needs and they lack.
 ///
 /// Without [`Inputs::folder`], nothing of this machine's is read: no path, and no registry credentials.
-pub async fn all(
-    stack: &Resolved,
-    inputs: &mut Inputs,
-    config_maps: Option<ConfigMaps<'_>>,
-) -> Result<(), Problems> {
+pub async fn all(stack: &Resolved, inputs: &mut Inputs, config_maps: Option<ConfigMaps<'_>>) -> Result<(), Problems> {
     let mut problems = Vec::new();
     for wanted in wanted(stack) {
         if inputs.fetched.contains_key(wanted.reference) {
@@ -63,13 +59,8 @@ fn wanted(stack: &Resolved) -> impl Iterator<Item = Wanted<'_>> {
             return Some(Wanted { reference, content: Content::Payload, node: &node["payload"] });
         }
         let manifests = addon.manifests.as_deref().map(|reference| (reference, "manifests"));
-        let (reference, key) =
-            manifests.or(addon.driver_file().map(|reference| (reference, "driver")))?;
-        reference.contains("://").then(|| Wanted {
-            reference,
-            content: Content::Manifests,
-            node: &node[key],
-        })
+        let (reference, key) = manifests.or(addon.driver_file().map(|reference| (reference, "driver")))?;
+        reference.contains("://").then(|| Wanted { reference, content: Content::Manifests, node: &node[key] })
     })
 }
 
@@ -82,17 +73,14 @@ pub async fn one(
 ) -> Result<Files, Problem> {
     let mut tree = Tree::new(content);
     let mut name = redact::text(reference).into_owned();
-    let tree = if let Some((config_map, cluster)) =
-        reference.strip_prefix("configmap://").zip(config_maps)
-    {
+    let tree = if let Some((config_map, cluster)) = reference.strip_prefix("configmap://").zip(config_maps) {
         cluster.read(config_map, &mut tree).await.map(|()| tree)
     } else if let Some(image) = image_reference(reference) {
         registry::pull(image, tree, inputs.folder.is_some()).await
     } else {
         let path = inputs.path(reference)?;
         name = path.display().to_string();
-        let is_folder =
-            path.metadata().map_err(|error| Problem::unreadable(&name, &error))?.is_dir();
+        let is_folder = path.metadata().map_err(|error| Problem::unreadable(&name, &error))?.is_dir();
         let read = if is_folder { folder::read } else { archive::read };
         read(&path, &mut tree).map(|()| tree)
     };
@@ -100,11 +88,7 @@ pub async fn one(
 }
 
 fn explain(name: &str, error: io::Error) -> Problem {
-    let kind = if error.kind() == io::ErrorKind::FileTooLarge {
-        ProblemKind::Limit
-    } else {
-        ProblemKind::Unreadable
-    };
+    let kind = if error.kind() == io::ErrorKind::FileTooLarge { ProblemKind::Limit } else { ProblemKind::Unreadable };
     Problem::new(kind, format!("cannot fetch {name}: {}", redact::text(&error.to_string())))
 }
 

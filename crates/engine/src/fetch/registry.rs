@@ -8,9 +8,7 @@ use std::time::Duration;
 
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use futures::StreamExt;
-use oci_client::client::{
-    ClientConfig, ClientProtocol, SizedStream, current_platform_resolver, linux_amd64_resolver,
-};
+use oci_client::client::{ClientConfig, ClientProtocol, SizedStream, current_platform_resolver, linux_amd64_resolver};
 use oci_client::manifest::ImageIndexEntry;
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference};
@@ -26,31 +24,18 @@ const REMEMBERED: usize = 4;
 
 /// Adds an image's files to `tree`. `may_log_in` allows Docker's and Podman's stored credentials.
 pub(super) async fn pull(image: &str, tree: Tree, may_log_in: bool) -> io::Result<Tree> {
-    let reference: Reference =
-        image.parse().map_err(|_| io::Error::other("write the image as REGISTRY/NAME:TAG"))?;
-    let login = if may_log_in {
-        credentials(reference.resolve_registry())?
-    } else {
-        RegistryAuth::Anonymous
-    };
+    let reference: Reference = image.parse().map_err(|_| io::Error::other("write the image as REGISTRY/NAME:TAG"))?;
+    let login = if may_log_in { credentials(reference.resolve_registry())? } else { RegistryAuth::Anonymous };
     let pulled = tokio::time::timeout(WHOLE_PULL, pull_layers(&reference, &login, tree)).await;
-    pulled
-        .map_err(|_| io::Error::other("the registry is too slow; save the image to an archive"))?
+    pulled.map_err(|_| io::Error::other("the registry is too slow; save the image to an archive"))?
 }
 
-async fn pull_layers(
-    reference: &Reference,
-    login: &RegistryAuth,
-    mut tree: Tree,
-) -> io::Result<Tree> {
+async fn pull_layers(reference: &Reference, login: &RegistryAuth, mut tree: Tree) -> io::Result<Tree> {
     let client = client(reference.registry())?;
-    let (manifest, digest) =
-        client.pull_image_manifest(reference, login).await.map_err(with_causes)?;
+    let (manifest, digest) = client.pull_image_manifest(reference, login).await.map_err(with_causes)?;
     layer::check_count(manifest.layers.len())?;
     let key = format!("{reference} {digest}");
-    if let Some((_, known)) =
-        recent().iter().find(|(other, known)| *other == key && known.content == tree.content)
-    {
+    if let Some((_, known)) = recent().iter().find(|(other, known)| *other == key && known.content == tree.content) {
         return Ok(known.clone());
     }
     for described in manifest.layers {
@@ -83,10 +68,7 @@ pub(super) fn choose(images: &[ImageIndexEntry]) -> Option<String> {
 }
 
 fn client(registry: &str) -> io::Result<Client> {
-    #[expect(
-        deprecated,
-        reason = "the successor, aws-lc, would be a second TLS library beside kube's"
-    )]
+    #[expect(deprecated, reason = "the successor, aws-lc, would be a second TLS library beside kube's")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let is_loopback = matches!(registry.split(':').next(), Some("localhost" | "127.0.0.1"));
     let config = ClientConfig {
@@ -100,18 +82,16 @@ fn client(registry: &str) -> io::Result<Client> {
 }
 
 fn credentials(registry: &str) -> io::Result<RegistryAuth> {
-    let stored = docker_credential::get_podman_credential(registry)
-        .or_else(|_| docker_credential::get_credential(registry));
+    let stored =
+        docker_credential::get_podman_credential(registry).or_else(|_| docker_credential::get_credential(registry));
     match stored {
-        Ok(DockerCredential::UsernamePassword(user, password)) => {
-            Ok(RegistryAuth::Basic(user, password))
+        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
+        Ok(DockerCredential::IdentityToken(_)) => {
+            Err(io::Error::other(format!("log in to {registry} with a password or an access token")))
         }
-        Ok(DockerCredential::IdentityToken(_)) => Err(io::Error::other(format!(
-            "log in to {registry} with a password or an access token"
-        ))),
-        Err(CredentialRetrievalError::CredentialDecodingError) => Err(io::Error::other(format!(
-            "the stored login for {registry} is malformed; log in again"
-        ))),
+        Err(CredentialRetrievalError::CredentialDecodingError) => {
+            Err(io::Error::other(format!("the stored login for {registry} is malformed; log in again")))
+        }
         // Helpers fail when they hold nothing for a registry, and most images need no login.
         Err(_) => Ok(RegistryAuth::Anonymous),
     }
@@ -120,9 +100,7 @@ fn credentials(registry: &str) -> io::Result<RegistryAuth> {
 /// The HTTP client's own message says only that a request failed.
 fn with_causes(error: impl Error) -> io::Error {
     let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    io::Error::other(
-        causes.last().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")),
-    )
+    io::Error::other(causes.last().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
 }
 
 /// A layer as it arrives, for a thread that may block. Its last read fails if the digest is wrong.

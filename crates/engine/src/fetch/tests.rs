@@ -20,8 +20,7 @@ fn tar_of<'a>(entries: impl IntoIterator<Item = (&'a str, EntryType, &'a [u8])>)
         header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
         header.set_entry_type(kind);
         let body = if kind == EntryType::Regular { content } else { &[] };
-        header.as_old_mut().linkname[..content.len() - body.len()]
-            .copy_from_slice(&content[body.len()..]);
+        header.as_old_mut().linkname[..content.len() - body.len()].copy_from_slice(&content[body.len()..]);
         header.set_size(body.len() as u64);
         header.set_cksum();
         archive.append(&header, body).unwrap();
@@ -60,12 +59,10 @@ fn release(blobs: &mut Blobs) -> Value {
         ("manifests/.wh.b.yaml", ""),
         ("/manifests/a.yaml", "new"),
     ];
-    let layers = [base, top]
-        .map(|files| describe("application/vnd.oci.image.layer.v1.tar+gzip", layer(&files), blobs));
+    let layers = [base, top].map(|files| describe("application/vnd.oci.image.layer.v1.tar+gzip", layer(&files), blobs));
     let config = describe("application/vnd.oci.image.config.v1+json", b"{}".to_vec(), blobs);
     let media_type = "application/vnd.oci.image.manifest.v1+json";
-    let manifest =
-        json!({"schemaVersion": 2, "mediaType": media_type, "config": config, "layers": layers});
+    let manifest = json!({"schemaVersion": 2, "mediaType": media_type, "config": config, "layers": layers});
     describe(media_type, manifest.to_string().into(), blobs)
 }
 
@@ -79,12 +76,8 @@ fn serve(blobs: Blobs) -> String {
         for mut stream in listener.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);
             let request: String = lines.take_while(|line| !line.is_empty()).collect();
-            let (_, body) =
-                blobs.iter().find(|(digest, _)| request.contains(digest)).or(blobs.last()).unwrap();
-            let head = format!(
-                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
-                body.len()
-            );
+            let (_, body) = blobs.iter().find(|(digest, _)| request.contains(digest)).or(blobs.last()).unwrap();
+            let head = format!("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
             stream.write_all(&[head.as_bytes(), body].concat()).ok();
         }
     });
@@ -101,10 +94,7 @@ fn fetch(key: &str, reference: &str, folder: Option<&Path>) -> Result<String, St
     let mut inputs = Inputs { folder: folder.map(Path::to_owned), ..Inputs::default() };
     blocking(&stack, &mut inputs).map_err(|problems| problems.to_string())?;
     let files = inputs.fetched.values().flatten();
-    Ok(files
-        .map(|(path, source)| format!("{path}={}", source.text()))
-        .collect::<Vec<_>>()
-        .join(" "))
+    Ok(files.map(|(path, source)| format!("{path}={}", source.text())).collect::<Vec<_>>().join(" "))
 }
 
 fn fetch_archive(bytes: &[u8]) -> Result<String, String> {
@@ -117,29 +107,17 @@ fn fetch_archive(bytes: &[u8]) -> Result<String, String> {
 fn layers_of_an_archive_replace_and_hide_files() {
     let mut blobs = Blobs::new();
     let index = json!({"schemaVersion": 2, "manifests": [release(&mut blobs)]});
-    let mut files: Blobs = blobs
-        .into_iter()
-        .map(|(digest, blob)| (format!("blobs/{}", digest.replace(':', "/")), blob))
-        .collect();
+    let mut files: Blobs =
+        blobs.into_iter().map(|(digest, blob)| (format!("blobs/{}", digest.replace(':', "/")), blob)).collect();
     let archive = |files: &Blobs| {
-        tar_of(
-            files
-                .iter()
-                .map(|(name, content)| (name.as_str(), EntryType::Regular, content.as_slice())),
-        )
+        tar_of(files.iter().map(|(name, content)| (name.as_str(), EntryType::Regular, content.as_slice())))
     };
 
     let mut docker = files.clone();
-    docker.push((
-        "manifest.json".into(),
-        json!([{"Layers": [files[0].0, files[1].0]}]).to_string().into(),
-    ));
+    docker.push(("manifest.json".into(), json!([{"Layers": [files[0].0, files[1].0]}]).to_string().into()));
     assert_eq!(fetch_archive(&archive(&docker)).unwrap(), RELEASE_FILES);
 
-    files.extend([
-        ("oci-layout".into(), b"{}".to_vec()),
-        ("index.json".into(), index.to_string().into()),
-    ]);
+    files.extend([("oci-layout".into(), b"{}".to_vec()), ("index.json".into(), index.to_string().into())]);
     assert_eq!(fetch_archive(&archive(&files)).unwrap(), RELEASE_FILES);
 
     let folder = tempfile::tempdir().unwrap();
@@ -170,13 +148,9 @@ fn a_layer_that_is_not_what_its_digest_says_is_refused() {
 fn paths_and_links_cannot_leave_the_archive() {
     let problem = fetch_archive(&layer(&[("manifests/../../a.yaml", "")])).unwrap_err();
     assert!(problem.contains("leaves the archive's folder"), "{problem}");
-    let problem = fetch_archive(&tar_of([("a.yaml", EntryType::Symlink, b"../b.yaml".as_slice())]))
-        .unwrap_err();
+    let problem = fetch_archive(&tar_of([("a.yaml", EntryType::Symlink, b"../b.yaml".as_slice())])).unwrap_err();
     assert!(problem.contains("a.yaml is a link"), "{problem}");
-    let linked = tar_of([
-        ("a.yaml", EntryType::Regular, b"a".as_slice()),
-        ("b.yaml", EntryType::Link, b"a.yaml"),
-    ]);
+    let linked = tar_of([("a.yaml", EntryType::Regular, b"a".as_slice()), ("b.yaml", EntryType::Link, b"a.yaml")]);
     assert_eq!(fetch_archive(&linked).unwrap(), "a.yaml=a b.yaml=a");
 }
 

@@ -37,9 +37,7 @@ impl Tree {
     pub fn wants(&self, path: &str) -> bool {
         match self.content {
             Content::Payload => is_payload_file(path),
-            Content::Manifests => {
-                is_manifest_name(path) && !path.split('/').any(|part| part.starts_with('.'))
-            }
+            Content::Manifests => is_manifest_name(path) && !path.split('/').any(|part| part.starts_with('.')),
         }
     }
 
@@ -49,16 +47,10 @@ impl Tree {
         self.files_read += 1;
         self.bytes_read += bytes.len();
         if bytes.len() > FILE_BYTES {
-            return Err(too_large(format!(
-                "{path} is larger than the limit of {} MiB",
-                FILE_BYTES >> 20
-            )));
+            return Err(too_large(format!("{path} is larger than the limit of {} MiB", FILE_BYTES >> 20)));
         }
         if self.files_read > FILES || self.bytes_read > TOTAL_BYTES {
-            return Err(too_large(format!(
-                "it is past the limit of {FILES} manifests or {} MiB",
-                TOTAL_BYTES >> 20
-            )));
+            return Err(too_large(format!("it is past the limit of {FILES} manifests or {} MiB", TOTAL_BYTES >> 20)));
         }
         self.files.insert(path.to_owned(), bytes);
         Ok(())
@@ -71,13 +63,9 @@ impl Tree {
     /// Removes the file or folder at `path`, but for the files that `is_spared`.
     pub fn remove(&mut self, path: &str, is_spared: impl Fn(&str) -> bool) {
         let folder = if path.is_empty() { String::new() } else { format!("{path}/") };
-        let below = self
-            .files
-            .range(folder.clone()..)
-            .map(|(file, _)| file)
-            .take_while(|file| file.starts_with(&folder));
-        let doomed: Vec<String> =
-            below.cloned().chain([path.to_owned()]).filter(|file| !is_spared(file)).collect();
+        let below =
+            self.files.range(folder.clone()..).map(|(file, _)| file).take_while(|file| file.starts_with(&folder));
+        let doomed: Vec<String> = below.cloned().chain([path.to_owned()]).filter(|file| !is_spared(file)).collect();
         doomed.iter().for_each(|file| _ = self.files.remove(file));
     }
 
@@ -85,8 +73,7 @@ impl Tree {
     pub fn into_files(self, origin: &str) -> Result<Files, Problem> {
         let origin = origin.trim_end_matches('/');
         let decode = |(path, bytes): (String, Vec<u8>)| {
-            Source::from_reader(format!("{origin}/{path}"), bytes.as_slice())
-                .map(|source| (path, source))
+            Source::from_reader(format!("{origin}/{path}"), bytes.as_slice()).map(|source| (path, source))
         };
         self.files.into_iter().map(decode).collect()
     }

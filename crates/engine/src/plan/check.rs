@@ -52,8 +52,7 @@ async fn answer(half: &Half, lookups: &[Lookup], facts: &mut ClusterFacts) -> Re
             }
         }
     }
-    let ((), lists) =
-        futures::try_join!(half.cluster.look_up(&half.discovery, ids, facts), try_join_all(lists))?;
+    let ((), lists) = futures::try_join!(half.cluster.look_up(&half.discovery, ids, facts), try_join_all(lists))?;
     facts.objects.extend(lists.into_iter().flatten().map(|object| (object.id(), object)));
     Ok(())
 }

@@ -16,8 +16,7 @@ pub(super) fn serves(live: &Object, wanted: &Object) -> bool {
 
 /// A field that `wanted` defines, and that the server would drop under `live`.
 pub(super) fn missing_field(live: &Object, wanted: &Object) -> Option<String> {
-    let schema =
-        |version: &'_ Node| version["schema"]["openAPIV3Schema"]["properties"]["spec"].clone();
+    let schema = |version: &'_ Node| version["schema"]["openAPIV3Schema"]["properties"]["spec"].clone();
     wanted["spec"]["versions"].items().iter().find_map(|version| {
         let theirs = live["spec"]["versions"].named(version["name"].text())?;
         Some(format!("spec.{}", missing_property(&schema(theirs), &schema(version))?))
@@ -28,12 +27,8 @@ fn missing_property(live: &Node, wanted: &Node) -> Option<String> {
     if live["x-kubernetes-preserve-unknown-fields"].as_bool() == Some(true) || live.is_null() {
         return None;
     }
-    wanted["properties"].entries().iter().find_map(|entry| {
-        match live["properties"].get(&entry.key) {
-            Some(below) => {
-                Some(format!("{}.{}", entry.key, missing_property(below, &entry.value)?))
-            }
-            None => Some(entry.key.to_string()),
-        }
+    wanted["properties"].entries().iter().find_map(|entry| match live["properties"].get(&entry.key) {
+        Some(below) => Some(format!("{}.{}", entry.key, missing_property(below, &entry.value)?)),
+        None => Some(entry.key.to_string()),
     })
 }

@@ -39,8 +39,7 @@ impl Judge<'_> {
     fn missing(&mut self, step: &Step) -> Intent {
         if step.is_stub {
             let id = step.id();
-            self.notes
-                .push(format!("{id} is missing, and the record holds no Secret; apply the stack"));
+            self.notes.push(format!("{id} is missing, and the record holds no Secret; apply the stack"));
             return Intent::Use;
         }
         Intent::Create
@@ -54,11 +53,7 @@ impl Judge<'_> {
         }
         if is_terminating(live) {
             let help = "wait until it is gone; `dunnage doctor` says what holds it up";
-            self.findings.push(step.refuse(
-                Refusal::Terminating,
-                "it is being deleted".into(),
-                help,
-            ));
+            self.findings.push(step.refuse(Refusal::Terminating, "it is being deleted".into(), help));
             return Intent::Keep;
         }
         match owner {
@@ -81,17 +76,14 @@ impl Judge<'_> {
 
     fn is_sealed(&self, step: &Step, live: &Object) -> bool {
         let recorded = step.entry.as_ref().and_then(|entry| entry.seal.as_ref());
-        recorded.is_some()
-            && step.heritage.is_none()
-            && recorded == self.intake.key.seal(&step.object, live).as_ref()
+        recorded.is_some() && step.heritage.is_none() && recorded == self.intake.key.seal(&step.object, live).as_ref()
     }
 
     /// Others may rely on a namespace or a CRD too, so one that will do is not taken for its own sake.
     fn shares(&mut self, step: &Step, live: &Object, owner: &Owner) -> bool {
         let is_taken = self.losers.as_ref().is_some_and(|losers| losers.contains(owner));
         if Resource::NAMESPACE.holds(step.id()) {
-            return !is_taken
-                && wanted_labels(step).all(|it| live["metadata"]["labels"][&*it.key] == it.value);
+            return !is_taken && wanted_labels(step).all(|it| live["metadata"]["labels"][&*it.key] == it.value);
         }
         let is_taken = is_taken || (self.losers.is_some() && matches!(owner, Owner::Tool(_)));
         let is_shared = live.is_crd() && !is_taken && crd::serves(live, &step.object);
@@ -105,8 +97,7 @@ impl Judge<'_> {
         step.can_be_sealed = false;
         step.adopted_from = None;
         if self.intake.origin == Origin::Record {
-            self.notes
-                .push(format!("{} stays as it is: objects are stored as {stored}", step.id()));
+            self.notes.push(format!("{} stays as it is: objects are stored as {stored}", step.id()));
         } else {
             self.findings.push(step.refuse(
                 Refusal::CrdDowngrade,
@@ -142,8 +133,7 @@ fn wanted_labels(step: &Step) -> impl Iterator<Item = &Entry> {
 fn only_adds_labels(step: &Step, live: &Object, owner: &Owner) -> bool {
     Resource::NAMESPACE.holds(step.id())
         && matches!(owner, Owner::Tool(_))
-        && wanted_labels(step)
-            .all(|it| live.label(&it.key).is_none_or(|old| old == it.value.text()))
+        && wanted_labels(step).all(|it| live.label(&it.key).is_none_or(|old| old == it.value.text()))
 }
 
 fn heritage(wanted: &Object, live: &Object) -> Heritage {
@@ -151,10 +141,7 @@ fn heritage(wanted: &Object, live: &Object) -> Heritage {
         let is_others = |key: &str| {
             wanted["metadata"][part][key].is_null()
                 && !owner::is_mark(key)
-                && !managers::we_own(
-                    live,
-                    &["f:metadata", &format!("f:{part}"), &format!("f:{key}")],
-                )
+                && !managers::we_own(live, &["f:metadata", &format!("f:{part}"), &format!("f:{key}")])
         };
         let entries = live["metadata"][part].entries().iter().filter(|entry| is_others(&entry.key));
         entries.map(|entry| (entry.key.to_string(), entry.value.text().to_owned())).collect()

@@ -24,13 +24,10 @@ pub(super) fn keep_winner(plan: &mut Plan, surroundings: &Surroundings) {
     let rivals = surroundings.values().filter(|it| is_class(&it.id()) && is_default_class(it));
     let Some(rival) = rivals.max_by_key(|class| rank(class)) else { return };
     for step in plan.steps.iter_mut().filter(|step| is_class(step.id())) {
-        let loses =
-            step.live.as_ref().is_some_and(|it| is_default_class(it) && rank(it) < rank(rival));
+        let loses = step.live.as_ref().is_some_and(|it| is_default_class(it) && rank(it) < rank(rival));
         if loses && matches!(step.intent, Intent::Replace(_)) {
             let heritage = step.heritage.get_or_insert_default();
-            heritage
-                .annotations
-                .retain(|key, _| !DEFAULT_CLASS_ANNOTATIONS.contains(&key.as_str()));
+            heritage.annotations.retain(|key, _| !DEFAULT_CLASS_ANNOTATIONS.contains(&key.as_str()));
             heritage.annotations.insert(YIELDS_TO.into(), rival.name().into());
             plan.notes.push(give_way(step, rival.name()));
         }
@@ -39,10 +36,8 @@ pub(super) fn keep_winner(plan: &mut Plan, surroundings: &Surroundings) {
 
 pub(super) fn keep_yielding(plan: &mut Plan, intake: &Intake) {
     for step in plan.steps.iter_mut().filter(|step| is_default_class(&step.object)) {
-        let inherited =
-            step.heritage.as_ref().and_then(|it| it.annotations.get(YIELDS_TO).cloned());
-        let marked =
-            step.live.as_ref().and_then(|live| Some(live.annotation(YIELDS_TO)?.to_owned()));
+        let inherited = step.heritage.as_ref().and_then(|it| it.annotations.get(YIELDS_TO).cloned());
+        let marked = step.live.as_ref().and_then(|live| Some(live.annotation(YIELDS_TO)?.to_owned()));
         let defaults = &intake.site.guest.facts.default_classes;
         if let Some(rival) = inherited.or(marked).filter(|rival| defaults.contains(rival)) {
             plan.notes.push(give_way(step, &rival));

@@ -14,8 +14,7 @@ use crate::site::{Key, is_class};
 
 /// Stands for a driver's name: every snapshot needs the snapshot controller.
 pub(super) const SNAPSHOTS: &str = "the snapshot controller";
-const NAMING_FLAGS: [&str; 5] =
-    ["drivername", "driver-name", "provisioner", "provisioner-name", "csi-driver-name"];
+const NAMING_FLAGS: [&str; 5] = ["drivername", "driver-name", "provisioner", "provisioner-name", "csi-driver-name"];
 const NAMING_VARIABLES: [&str; 3] = ["PROVISIONER_NAME", "DRIVER_NAME", "CSI_DRIVER_NAME"];
 
 pub(super) type Names = BTreeSet<String>;
@@ -82,8 +81,7 @@ pub(super) fn parts(members: &[Member<'_>], runs: &HashMap<&Key, Names>) -> Hash
         }
         let Some(names) = runs.get(member.key) else { continue };
         let grants = grants::of(members, member).into_iter().flat_map(|it| [it.binding, it.role]);
-        for key in equipment(members, member).into_iter().chain(grants).chain([member.key.clone()])
-        {
+        for key in equipment(members, member).into_iter().chain(grants).chain([member.key.clone()]) {
             parts.entry(key).or_default().extend(names.clone());
         }
     }
@@ -95,20 +93,13 @@ pub(super) fn equipment(members: &[Member<'_>], workload: &Member<'_>) -> Vec<Ke
     let (side, id) = workload.key;
     let Some(pod) = workload.object.pod_template() else { return Vec::new() };
     let pull_secrets = pod["spec"]["imagePullSecrets"].items().iter();
-    let pull_secrets =
-        pull_secrets.map(|it| Resource::SECRET.id(id.namespace.as_deref(), it["name"].text()));
+    let pull_secrets = pull_secrets.map(|it| Resource::SECRET.id(id.namespace.as_deref(), it["name"].text()));
     let priority = pod["spec"]["priorityClassName"].as_str();
-    let priority =
-        priority.map(|name| ObjectId::new("scheduling.k8s.io", "PriorityClass", None, name));
-    let named =
-        configuration_inputs(workload.object).into_iter().chain(pull_secrets).chain(priority);
-    let mut keys: Vec<Key> =
-        named.chain([account(workload.object)]).map(|id| (*side, id)).collect();
-    let is_beside = |(other_side, other): &(Side, ObjectId)| {
-        other_side == side && other.namespace == id.namespace
-    };
-    let services =
-        members.iter().filter(|it| is_beside(it.key) && is_storage_service(it.object, pod));
+    let priority = priority.map(|name| ObjectId::new("scheduling.k8s.io", "PriorityClass", None, name));
+    let named = configuration_inputs(workload.object).into_iter().chain(pull_secrets).chain(priority);
+    let mut keys: Vec<Key> = named.chain([account(workload.object)]).map(|id| (*side, id)).collect();
+    let is_beside = |(other_side, other): &(Side, ObjectId)| other_side == side && other.namespace == id.namespace;
+    let services = members.iter().filter(|it| is_beside(it.key) && is_storage_service(it.object, pod));
     keys.extend(services.map(|service| service.key.clone()));
     keys
 }
@@ -124,16 +115,14 @@ fn is_storage_service(service: &Object, pod: &Node) -> bool {
 
 pub(super) fn account(workload: &Object) -> ObjectId {
     let spec = workload.pod_template().map(|pod| &pod["spec"]);
-    let name =
-        spec.and_then(|it| it["serviceAccountName"].as_str().or(it["serviceAccount"].as_str()));
+    let name = spec.and_then(|it| it["serviceAccountName"].as_str().or(it["serviceAccount"].as_str()));
     Resource::SERVICE_ACCOUNT.id(workload.namespace(), name.unwrap_or("default"))
 }
 
 /// The driver that a CSIDriver or a class names.
 fn declared_by(object: &Object) -> Option<String> {
     let id = object.id();
-    let name =
-        if Resource::CSI_DRIVER.holds(&id) { object.name() } else { object["provisioner"].text() };
+    let name = if Resource::CSI_DRIVER.holds(&id) { object.name() } else { object["provisioner"].text() };
     (Resource::CSI_DRIVER.holds(&id) || is_class(&id)).then(|| name.to_owned())
 }
 
@@ -184,9 +173,6 @@ pub(super) fn flags(container: &Node) -> BTreeMap<&str, &str> {
 
 /// The folders of the node that a workload mounts, by the name of each volume.
 pub(super) fn host_paths(workload: &Object) -> impl Iterator<Item = (&str, &str)> {
-    let volumes =
-        workload.pod_template().into_iter().flat_map(|pod| pod["spec"]["volumes"].items());
-    volumes.filter_map(|it| {
-        Some((it["name"].text(), it["hostPath"]["path"].as_str()?.trim_end_matches('/')))
-    })
+    let volumes = workload.pod_template().into_iter().flat_map(|pod| pod["spec"]["volumes"].items());
+    volumes.filter_map(|it| Some((it["name"].text(), it["hostPath"]["path"].as_str()?.trim_end_matches('/'))))
 }

@@ -74,9 +74,7 @@ impl Differ {
         let Place { before, after, written } = place;
         let is_open = is_secret || path.ends_with(".annotations") || path.ends_with(".labels");
         if before == after {
-        } else if (before.is_map() && after.is_map())
-            || (is_open && (before.is_map() || after.is_map()))
-        {
+        } else if (before.is_map() && after.is_map()) || (is_open && (before.is_map() || after.is_map())) {
             self.compare_entries(&path, place, is_secret);
         } else if let (Some(old), Some(new)) = (item_names(before), item_names(after)) {
             for name in old.iter().chain(&new).unique() {
@@ -86,11 +84,7 @@ impl Differ {
                     is_secret_name(name) && path.ends_with(".env"),
                 );
             }
-            if !old
-                .iter()
-                .filter(|it| new.contains(it))
-                .eq(new.iter().filter(|it| old.contains(it)))
-            {
+            if !old.iter().filter(|it| new.contains(it)).eq(new.iter().filter(|it| old.contains(it))) {
                 let (before, after) = (Some(json!(old)), Some(json!(new)));
                 self.changes.push(FieldChange { path: format!("{path} (order)"), before, after });
             }
@@ -139,12 +133,7 @@ fn masked(node: &Node, is_secret: bool) -> Value {
     if node.is_list() {
         let previous = std::iter::once("").chain(node.items().iter().map(Node::text));
         let follows_flag = previous.map(|word| word.starts_with('-') && is_secret_name(word));
-        return node
-            .items()
-            .iter()
-            .zip(follows_flag)
-            .map(|(item, hide)| masked(item, hide))
-            .collect();
+        return node.items().iter().zip(follows_flag).map(|(item, hide)| masked(item, hide)).collect();
     }
     if !node.is_map() {
         return node.to_json();

@@ -9,14 +9,9 @@ use serde_json::{Value, json};
 const MUTABLE_DRIVER_FIELDS: KubernetesVersion = KubernetesVersion::v1(29);
 
 /// The first field that differs and cannot change.
-pub(super) fn changed(
-    wanted: &Object,
-    live: &Object,
-    server: KubernetesVersion,
-) -> Option<&'static str> {
+pub(super) fn changed(wanted: &Object, live: &Object, server: KubernetesVersion) -> Option<&'static str> {
     if wanted.is("batch", "Job") {
-        return (!contains(&live["spec"]["template"], &wanted["spec"]["template"]))
-            .then_some("spec.template");
+        return (!contains(&live["spec"]["template"], &wanted["spec"]["template"])).then_some("spec.template");
     }
     let differs = |(path, default): &(&str, Value)| {
         let path: Vec<&str> = path.split('.').collect();
@@ -42,17 +37,12 @@ fn fields(live: &Object, server: KubernetesVersion) -> Vec<(&'static str, Value)
             ("volumeBindingMode", json!("Immediate")),
         ],
         ("storage.k8s.io", "CSIDriver") => {
-            let once_immutable = [
-                ("spec.podInfoOnMount", json!(false)),
-                ("spec.fsGroupPolicy", json!("ReadWriteOnceWithFSType")),
-            ];
-            [
-                ("spec.attachRequired", json!(true)),
-                ("spec.volumeLifecycleModes", json!(["Persistent"])),
-            ]
-            .into_iter()
-            .chain(once_immutable.into_iter().filter(|_| server < MUTABLE_DRIVER_FIELDS))
-            .collect()
+            let once_immutable =
+                [("spec.podInfoOnMount", json!(false)), ("spec.fsGroupPolicy", json!("ReadWriteOnceWithFSType"))];
+            [("spec.attachRequired", json!(true)), ("spec.volumeLifecycleModes", json!(["Persistent"]))]
+                .into_iter()
+                .chain(once_immutable.into_iter().filter(|_| server < MUTABLE_DRIVER_FIELDS))
+                .collect()
         }
         ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => {
             vec![("roleRef.kind", Value::Null), ("roleRef.name", Value::Null)]
@@ -95,15 +85,12 @@ mod tests {
     use super::*;
 
     fn driver(spec: Value) -> Object {
-        Object::from_json(
-            json!({ "apiVersion": "storage.k8s.io/v1", "kind": "CSIDriver", "spec": spec }),
-        )
+        Object::from_json(json!({ "apiVersion": "storage.k8s.io/v1", "kind": "CSIDriver", "spec": spec }))
     }
 
     #[test]
     fn the_servers_version_decides_whether_a_driver_is_replaced() {
-        let live =
-            driver(json!({ "attachRequired": true, "volumeLifecycleModes": ["Persistent"] }));
+        let live = driver(json!({ "attachRequired": true, "volumeLifecycleModes": ["Persistent"] }));
         let wanted = driver(json!({ "fsGroupPolicy": "File" }));
         assert_eq!(changed(&wanted, &live, KubernetesVersion::v1(28)), Some("spec.fsGroupPolicy"));
         assert_eq!(changed(&wanted, &live, KubernetesVersion::v1(29)), None);

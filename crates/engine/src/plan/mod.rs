@@ -59,11 +59,7 @@ pub(crate) struct Plan {
 /// The cluster's objects that a plan goes by, besides the wanted ones.
 type Surroundings = HashMap<Key, Object>;
 
-pub(crate) async fn make(
-    intake: &Intake,
-    options: &Options,
-    purpose: Purpose,
-) -> Result<Plan, Error> {
+pub(crate) async fn make(intake: &Intake, options: &Options, purpose: Purpose) -> Result<Plan, Error> {
     let (plan, findings) = futures::join!(draft(intake, options, purpose), check::findings(intake));
     let mut findings = findings?;
     let mut plan = match plan {
@@ -87,18 +83,15 @@ async fn draft(intake: &Intake, options: &Options, purpose: Purpose) -> Result<P
     if !plan.findings.is_empty() {
         return Ok(plan);
     }
-    let (surroundings, is_admin) =
-        futures::try_join!(read(intake, &mut plan), rehearse::is_fresh_admin(intake))?;
+    let (surroundings, is_admin) = futures::try_join!(read(intake, &mut plan), rehearse::is_fresh_admin(intake))?;
     reload::stamp(&mut plan.steps, &surroundings, &intake.key);
     tailor::to_live(&mut plan.steps);
     default_class::keep_yielding(&mut plan, intake);
     decide::all(&mut plan, intake, options);
     default_class::keep_winner(&mut plan, &surroundings);
 
-    let (rehearsals, rivals) = futures::try_join!(
-        rehearse::all(intake, &plan.steps, is_admin),
-        adoption::rivals::find(intake, &plan.steps),
-    )?;
+    let (rehearsals, rivals) =
+        futures::try_join!(rehearse::all(intake, &plan.steps, is_admin), adoption::rivals::find(intake, &plan.steps),)?;
     rehearse::take_in(&mut plan, rehearsals)?;
     adoption::judge(&mut plan, intake, options, rivals).await?;
 
@@ -121,8 +114,7 @@ async fn read(intake: &Intake, plan: &mut Plan) -> Result<Surroundings, Error> {
     let mut own: Vec<(&Key, &Resource)> =
         plan.steps.iter().filter_map(|step| Some((&step.key, step.read_as(site)?))).collect();
     own.extend(candidates.iter().filter_map(|it| Some((&it.key, site.resource(&it.key)?))));
-    let (mut live, surroundings) =
-        futures::try_join!(site.read(own), unless_forbidden(site.find(nearby)))?;
+    let (mut live, surroundings) = futures::try_join!(site.read(own), unless_forbidden(site.find(nearby)))?;
     for step in &mut plan.steps {
         step.live = live.remove(&step.key);
     }
@@ -149,12 +141,8 @@ fn mistaken_input(intake: &Intake, steps: &[Step], options: &Options) -> Option<
         || !inventory.iter().any(|entry| is_telling(&entry.id));
     (options.name_is_guessed && !is_related).then(|| {
         Refusal::UnrelatedStack.finding(
-            format!(
-                "a stack named `{name}` is installed, and has nothing in common with these objects"
-            ),
-            format!(
-                "give these a name of their own with `--name`, or replace it with `--name {name}`"
-            ),
+            format!("a stack named `{name}` is installed, and has nothing in common with these objects"),
+            format!("give these a name of their own with `--name`, or replace it with `--name {name}`"),
         )
     })
 }

@@ -61,15 +61,12 @@ impl Owner {
             Some(manager) if manager.starts_with("kubectl") => Self::Tool("kubectl".into()),
             manager => Self::Tool(manager.unwrap_or("an unknown tool").into()),
         };
-        Self::reconciler(object)
-            .or_else(|| helm_release(object).map(Self::Helm))
-            .unwrap_or_else(tool)
+        Self::reconciler(object).or_else(|| helm_release(object).map(Self::Helm)).unwrap_or_else(tool)
     }
 
     fn reconciler(object: &Object) -> Option<Self> {
         let flux = |group: &str| {
-            let label =
-                |key| Some(object.label(&format!("{group}.toolkit.fluxcd.io/{key}"))?.into());
+            let label = |key| Some(object.label(&format!("{group}.toolkit.fluxcd.io/{key}"))?.into());
             Some(Named { namespace: label("namespace")?, name: label("name")? })
         };
         let is_managed_by = |name| managers::names(object).any(|manager| manager.starts_with(name));
@@ -80,10 +77,9 @@ impl Owner {
         let is_argo = is_managed_by("argocd")
             || object.annotation("argocd.argoproj.io/tracking-id").is_some()
             || object.label("argocd.argoproj.io/instance").is_some();
-        let is_eks = managers::names(object).any(|manager| manager == "eks")
-            || object.label(MANAGED_BY) == Some("EKS");
-        let is_openshift = is_managed_by("cluster-version-operator")
-            || object.annotation("operator.openshift.io/spec-hash").is_some();
+        let is_eks = managers::names(object).any(|manager| manager == "eks") || object.label(MANAGED_BY) == Some("EKS");
+        let is_openshift =
+            is_managed_by("cluster-version-operator") || object.annotation("operator.openshift.io/spec-hash").is_some();
         [
             flux("helm").map(Self::HelmRelease),
             flux("kustomize").map(Self::Kustomization),
@@ -92,8 +88,7 @@ impl Owner {
             is_aks.then_some(Self::Aks),
             is_openshift.then_some(Self::OpenShift),
             object.annotation("objectset.rio.cattle.io/owner-name").map(|it| Self::K3s(it.into())),
-            controller
-                .map(|it| Self::Controller(format!("{} {}", it["kind"].text(), it["name"].text()))),
+            controller.map(|it| Self::Controller(format!("{} {}", it["kind"].text(), it["name"].text()))),
         ]
         .into_iter()
         .flatten()

@@ -44,9 +44,8 @@ impl Refusal {
 
     pub(super) fn is_allowed(finding: &Finding, allowances: &[Allow]) -> bool {
         let covers = |allow: &Allow| {
-            let is_about = |target: &dunnage_stack::spec::Target| {
-                finding.object.as_ref().is_some_and(|id| target.matches(id))
-            };
+            let is_about =
+                |target: &dunnage_stack::spec::Target| finding.object.as_ref().is_some_and(|id| target.matches(id));
             allow.rule == finding.rule && allow.object.as_ref().is_none_or(is_about)
         };
         ALLOWABLE_REFUSALS.iter().any(|rule| *rule == finding.rule) && allowances.iter().any(covers)

@@ -31,19 +31,10 @@ struct Stage<'a> {
     is_fresh_admin: bool,
 }
 
-pub(super) async fn all(
-    intake: &Intake,
-    steps: &[Step],
-
-    is_fresh_admin: bool,
-) -> Result<Vec<Rehearsal>, crate::Error> {
+pub(super) async fn all(intake: &Intake, steps: &[Step], is_fresh_admin: bool) -> Result<Vec<Rehearsal>, crate::Error> {
     let created = steps.iter().filter(|step| step.intent == Intent::Create);
-    let mut stage = Stage {
-        intake,
-        coming: created.map(|step| &step.key).collect(),
-        redefined: HashSet::new(),
-        is_fresh_admin,
-    };
+    let mut stage =
+        Stage { intake, coming: created.map(|step| &step.key).collect(), redefined: HashSet::new(), is_fresh_admin };
     for step in steps.iter().filter(|step| step.object.is_crd() && step.writes()) {
         let spec = &step.object["spec"];
         stage.redefined.insert((step.side(), spec["group"].text(), spec["names"]["kind"].text()));
@@ -65,9 +56,7 @@ impl Stage<'_> {
         };
         match result {
             // The objection may be to the old CRD, or come from a webhook that this run would mend.
-            Err(Error::Rejected { .. } | Error::Forbidden { .. }) if self.lacks_something(step) => {
-                Ok(None)
-            }
+            Err(Error::Rejected { .. } | Error::Forbidden { .. }) if self.lacks_something(step) => Ok(None),
             Err(Error::Rejected { code: 409 | 500.., .. }) => Ok(None),
             result => result,
         }
@@ -77,8 +66,7 @@ impl Stage<'_> {
     /// could add only that we may not create them.
     fn is_routine(&self, step: &Step) -> bool {
         let id = step.id();
-        self.is_fresh_admin
-            && (id.group == RBAC || Resource::SERVICE_ACCOUNT.holds(id) || Resource::CRD.holds(id))
+        self.is_fresh_admin && (id.group == RBAC || Resource::SERVICE_ACCOUNT.holds(id) || Resource::CRD.holds(id))
     }
 
     fn awaits_namespace(&self, step: &Step) -> bool {
@@ -89,8 +77,7 @@ impl Stage<'_> {
     fn lacks_something(&self, step: &Step) -> bool {
         let (id, role) = (step.id(), &step.object["roleRef"]);
         let namespace = id.namespace.as_deref().filter(|_| role["kind"].text() == "Role");
-        let role =
-            (step.side(), ObjectId::new(RBAC, role["kind"].text(), namespace, role["name"].text()));
+        let role = (step.side(), ObjectId::new(RBAC, role["kind"].text(), namespace, role["name"].text()));
         self.redefined.contains(&(step.side(), &id.group, &id.kind))
             || self.coming.contains(&role)
             || (Resource::POD.holds(id) && step.intent == Intent::Create)
@@ -101,9 +88,7 @@ impl Stage<'_> {
         let mut object = step.object.clone();
         object.set_namespace(crate::record::NAMESPACE);
         match cluster.create(&step.resource, &object, Mode::DryRun).await {
-            Err(Error::Rejected { code: code @ (400 | 422), message })
-                if !message.contains("denied") =>
-            {
+            Err(Error::Rejected { code: code @ (400 | 422), message }) if !message.contains("denied") => {
                 Err(Error::Rejected { code, message })
             }
             _ => Ok(None),
@@ -129,9 +114,7 @@ async fn replacement(cluster: &Cluster, step: &Step) -> Rehearsal {
         cluster.create(&step.resource, &renamed, Mode::DryRun),
     );
     match verdict {
-        Err(Error::Rejected { code: 500.., message }) => {
-            Err(Error::Rejected { code: 422, message })
-        }
+        Err(Error::Rejected { code: 500.., message }) => Err(Error::Rejected { code: 422, message }),
         Err(error) if !error.is_conflict() => Err(error),
         _ => Ok(Some(defaulted.unwrap_or_else(|_| step.object.clone()))),
     }

@@ -27,9 +27,7 @@ pub(super) fn stamp(steps: &mut [Step], surroundings: &Surroundings, key: &SealK
     let own: HashMap<&Key, &Step> = steps.iter().map(|step| (&step.key, step)).collect();
     let content = |input: &Key| match own.get(input) {
         Some(step) => own_content(step),
-        None => {
-            surroundings.get(input).map(|live| [live["data"].clone(), live["binaryData"].clone()])
-        }
+        None => surroundings.get(input).map(|live| [live["data"].clone(), live["binaryData"].clone()]),
     };
     let hash = |step: &Step| {
         let contents: Vec<Node> = inputs(step).iter().filter_map(content).flatten().collect();

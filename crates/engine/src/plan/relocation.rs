@@ -12,8 +12,7 @@ use crate::Dependents;
 use crate::site::{Key, is_class};
 
 /// Host folders that connect a driver to its node, and hold no volumes.
-const SYSTEM_FOLDERS: [&str; 9] =
-    ["/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr", "/var/log", "/var/run"];
+const SYSTEM_FOLDERS: [&str; 9] = ["/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr", "/var/log", "/var/run"];
 
 /// Something that moves, and how to tell the volumes that would be left behind.
 struct Move {
@@ -57,14 +56,11 @@ fn moves(plan: &Plan) -> Vec<(&Step, Move)> {
     let mut moves = Vec::new();
     for step in plan.steps.iter().filter(|step| step.writes()) {
         let found = match (&step.live, ran.get(&step.key)) {
-            (Some(live), Some(names)) => renamed(names, &runs)
-                .into_iter()
-                .chain(relocated(live, &step.object, names))
-                .collect(),
+            (Some(live), Some(names)) => {
+                renamed(names, &runs).into_iter().chain(relocated(live, &step.object, names)).collect()
+            }
             (Some(live), None) => {
-                beside_workloads(live, &step.object, parts.contains_key(&step.key))
-                    .into_iter()
-                    .collect()
+                beside_workloads(live, &step.object, parts.contains_key(&step.key)).into_iter().collect()
             }
             (None, _) => succeeded(plan, step, &ran, &runs),
         };
@@ -74,23 +70,16 @@ fn moves(plan: &Plan) -> Vec<(&Step, Move)> {
 }
 
 fn renamed(names: &Names, runs: &HashMap<&Key, Names>) -> Option<Move> {
-    let lost: Names =
-        names.iter().filter(|it| runs.values().all(|run| !run.contains(*it))).cloned().collect();
+    let lost: Names = names.iter().filter(|it| runs.values().all(|run| !run.contains(*it))).cloned().collect();
     let what = format!("it would no longer serve {}", lost.first()?);
     Some(Move { what, stranded: Stranded::Drivers(lost) })
 }
 
 /// A workload under a new name, or in a new namespace, must keep its predecessor's data where it is.
-fn succeeded(
-    plan: &Plan,
-    step: &Step,
-    ran: &HashMap<&Key, Names>,
-    runs: &HashMap<&Key, Names>,
-) -> Vec<Move> {
+fn succeeded(plan: &Plan, step: &Step, ran: &HashMap<&Key, Names>, runs: &HashMap<&Key, Names>) -> Vec<Move> {
     let Some(names) = runs.get(&step.key) else { return Vec::new() };
     let predecessors = plan.doomed.iter().filter(|doomed| {
-        doomed.live.kind() == step.object.kind()
-            && ran.get(&doomed.key).is_some_and(|it| !it.is_disjoint(names))
+        doomed.live.kind() == step.object.kind() && ran.get(&doomed.key).is_some_and(|it| !it.is_disjoint(names))
     });
     predecessors.flat_map(|doomed| relocated(&doomed.live, &step.object, names)).collect()
 }
@@ -99,13 +88,9 @@ fn relocated(live: &Object, wanted: &Object, names: &Names) -> Vec<Move> {
     let (old, new) = (drivers::data_locations(live), drivers::data_locations(wanted));
     if old.is_empty() {
         let moved = moved_volume(live, wanted);
-        return moved
-            .map(|what| Move { what, stranded: Stranded::Drivers(names.clone()) })
-            .into_iter()
-            .collect();
+        return moved.map(|what| Move { what, stranded: Stranded::Drivers(names.clone()) }).into_iter().collect();
     }
-    let changed =
-        old.iter().filter(|(key, value)| new.get(*key) != Some(value) && *key != "provisioner");
+    let changed = old.iter().filter(|(key, value)| new.get(*key) != Some(value) && *key != "provisioner");
     let to_move = |(key, value): (&String, &String)| Move {
         what: format!("`{key}` would no longer be {value}"),
         stranded: match key.strip_prefix("pools.") {
@@ -121,17 +106,12 @@ fn moved_volume(live: &Object, wanted: &Object) -> Option<String> {
     let volumes = |object: &'_ Object| object["spec"]["template"]["spec"]["volumes"].clone();
     let (old, new) = (volumes(live), volumes(wanted));
     let is_plumbing = |path: &str| {
-        path.contains("/kubelet")
-            || path.contains("/plugins")
-            || SYSTEM_FOLDERS.iter().any(|it| path.starts_with(it))
+        path.contains("/kubelet") || path.contains("/plugins") || SYSTEM_FOLDERS.iter().any(|it| path.starts_with(it))
     };
     let source = |volume: &Node| {
         let folder = volume["hostPath"]["path"].as_str().map(|path| path.trim_end_matches('/'));
         let claim = volume["persistentVolumeClaim"]["claimName"].as_str();
-        folder
-            .filter(|it| !is_plumbing(it))
-            .map(str::to_owned)
-            .or(claim.map(|it| format!("claim {it}")))
+        folder.filter(|it| !is_plumbing(it)).map(str::to_owned).or(claim.map(|it| format!("claim {it}")))
     };
     old.items().iter().find_map(|volume| {
         let was = source(volume)?;
@@ -144,22 +124,12 @@ fn moved_volume(live: &Object, wanted: &Object) -> Option<String> {
 fn beside_workloads(live: &Object, wanted: &Object, is_part_of_driver: bool) -> Option<Move> {
     let (id, address) = (live.id(), &wanted["spec"]["clusterIP"]);
     let (what, stranded) = if is_class(&id) && live["provisioner"] != wanted["provisioner"] {
-        (
-            format!("its provisioner would no longer be {}", live["provisioner"].text()),
-            Stranded::Class(id.name),
-        )
-    } else if Resource::SERVICE.holds(&id)
-        && !address.is_null()
-        && *address != live["spec"]["clusterIP"]
-    {
+        (format!("its provisioner would no longer be {}", live["provisioner"].text()), Stranded::Class(id.name))
+    } else if Resource::SERVICE.holds(&id) && !address.is_null() && *address != live["spec"]["clusterIP"] {
         ("its address would change".to_owned(), Stranded::Service(live.clone()))
     } else if Resource::CONFIG_MAP.holds(&id) && is_part_of_driver {
-        let text =
-            |object: &Object| object["data"].entries().iter().map(|it| it.value.text()).collect();
-        (
-            "it would no longer name a data folder".to_owned(),
-            Stranded::Folders(text(live), text(wanted)),
-        )
+        let text = |object: &Object| object["data"].entries().iter().map(|it| it.value.text()).collect();
+        ("it would no longer name a data folder".to_owned(), Stranded::Folders(text(live), text(wanted)))
     } else {
         return None;
     };
@@ -173,21 +143,17 @@ impl Stranded {
             Self::Pool(names, pool) => {
                 let volumes = usage.of_volumes(|volume| {
                     let its_pool = volume["spec"]["csi"]["volumeAttributes"]["pool"].as_str();
-                    names.iter().any(|it| is_served_by(volume, it))
-                        && its_pool.is_none_or(|it| it == pool)
+                    names.iter().any(|it| is_served_by(volume, it)) && its_pool.is_none_or(|it| it == pool)
                 });
                 // A snapshot does not say which pool it is in.
                 Dependents { snapshots: usage.of_drivers(names).snapshots, ..volumes }
             }
-            Self::Class(name) => {
-                usage.of_volumes(|it| it["spec"]["storageClassName"].text() == name)
-            }
+            Self::Class(name) => usage.of_volumes(|it| it["spec"]["storageClassName"].text() == name),
             Self::Service(service) => usage.of_service(service),
             Self::Folders(old, new) => usage.of_volumes(|volume| {
                 let spec = &volume["spec"];
                 let path = spec["hostPath"]["path"].as_str().or(spec["local"]["path"].as_str());
-                let folder =
-                    path.and_then(|path| Some(path.rsplit_once('/')?.0)).unwrap_or_default();
+                let folder = path.and_then(|path| Some(path.rsplit_once('/')?.0)).unwrap_or_default();
                 names_folder(old, folder) && !names_folder(new, folder)
             }),
         }

@@ -103,23 +103,20 @@ impl Step {
 
 /// The steps, before anything is known of the live objects. Of two objects of one name, the later wins.
 pub(super) fn prepare(intake: &Intake, refusals: &mut Vec<Finding>) -> Vec<Step> {
-    let placed =
-        || intake.content.addons.iter().flat_map(|it| it.objects.iter().map(move |p| (it, p)));
+    let placed = || intake.content.addons.iter().flat_map(|it| it.objects.iter().map(move |p| (it, p)));
     let mut discoveries: HashMap<Side, Discovery> = HashMap::new();
     for side in intake.site.sides() {
         let discovery = discoveries.entry(side).or_insert(intake.site.on(side).discovery.clone());
         let crds = placed().filter(|(_, it)| it.side == side && it.object.is_crd());
         crds.for_each(|(_, crd)| discovery.expect(&crd.object));
     }
-    let entries: HashMap<Key, &Entry> =
-        intake.record.inventory.iter().map(|entry| (entry.key(), entry)).collect();
+    let entries: HashMap<Key, &Entry> = intake.record.inventory.iter().map(|entry| (entry.key(), entry)).collect();
     let (mut steps, mut positions) = (Vec::new(), HashMap::new());
     for (addon, placed) in placed() {
         let mut step = match new_step(intake, addon, placed, discoveries.get(&placed.side)) {
             Ok(step) => step,
             Err(refusal) => {
-                refusals
-                    .push((*refusal).about(placed.object.id()).at(placed.object.origin.as_ref()));
+                refusals.push((*refusal).about(placed.object.id()).at(placed.object.origin.as_ref()));
                 continue;
             }
         };
@@ -141,8 +138,7 @@ fn new_step(
 ) -> Result<Step, Box<Finding>> {
     let mut object = placed.object.clone();
     let (api_version, kind) = (object.api_version(), object.kind());
-    let Some(resource) = discovery.and_then(|it| it.find_version(api_version, kind)).cloned()
-    else {
+    let Some(resource) = discovery.and_then(|it| it.find_version(api_version, kind)).cloned() else {
         let message = format!("the cluster does not serve {kind} of {api_version}");
         let help = "install its CRD first, or add that to the stack";
         return Err(Refusal::Rejected.finding(message, help).into());

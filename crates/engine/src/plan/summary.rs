@@ -13,13 +13,11 @@ impl Plan {
     pub fn outcome(&self, intake: &Intake, options: &Options) -> Outcome {
         let (due, deferred): (Vec<&Doomed>, Vec<&Doomed>) =
             self.doomed.iter().partition(|doomed| doomed.is_due(intake, options));
-        let changes: Vec<Change> =
-            self.steps.iter().filter_map(written).chain(due.into_iter().map(removed)).collect();
+        let changes: Vec<Change> = self.steps.iter().filter_map(written).chain(due.into_iter().map(removed)).collect();
         let mut notes = self.notes.clone();
         if !deferred.is_empty() {
             let count = deferred.len();
-            notes
-                .push(format!("old objects stay until a run has seen the new ones ready: {count}"));
+            notes.push(format!("old objects stay until a run has seen the new ones ready: {count}"));
         }
         let is_refused = self.findings.iter().any(Finding::is_error);
         let owned = self.steps.iter().filter(|step| step.intent != Intent::Use);
@@ -29,9 +27,7 @@ impl Plan {
             ending: if is_refused { Ending::Refused } else { Ending::Succeeded },
             changed: !changes.is_empty(),
             revision: match &intake.stored {
-                stored if is_refused => {
-                    stored.as_ref().and_then(|it| Some(it.record.current()?.number))
-                }
+                stored if is_refused => stored.as_ref().and_then(|it| Some(it.record.current()?.number)),
                 _ if intake.origin == Origin::Uninstall => None,
                 _ => Some(intake.revision()),
             },
@@ -67,8 +63,7 @@ fn entry(step: &Step, intake: &Intake) -> Option<Entry> {
     if step.is_stub {
         return step.entry.clone().map(|entry| Entry { dropped: None, ..entry });
     }
-    let lasting =
-        step.live.as_ref().filter(|_| matches!(step.intent, Intent::Keep | Intent::Update));
+    let lasting = step.live.as_ref().filter(|_| matches!(step.intent, Intent::Keep | Intent::Update));
     let sealable = lasting.filter(|_| !step.writes() && step.can_be_sealed && !step.create_only);
     (step.intent != Intent::Use).then(|| Entry {
         id: step.id().clone(),
@@ -90,11 +85,7 @@ fn written(step: &Step) -> Option<Change> {
         Intent::Update if from.is_some() => (Action::Adopt, from),
         Intent::Update => (Action::Update, None),
         Intent::Replace(field) => {
-            let effect = if crate::site::is_class(step.id()) {
-                "; its volumes stay as they are"
-            } else {
-                ""
-            };
+            let effect = if crate::site::is_class(step.id()) { "; its volumes stay as they are" } else { "" };
             (Action::Replace, Some(format!("{field} cannot change{effect}")))
         }
     };
@@ -111,9 +102,7 @@ fn written(step: &Step) -> Option<Change> {
 fn removed(doomed: &Doomed) -> Change {
     let (action, reason) = match &doomed.fate {
         Fate::Delete => (Action::Delete, None),
-        Fate::StopFirst(successor) => {
-            (Action::Delete, Some(format!("{successor} takes its place")))
-        }
+        Fate::StopFirst(successor) => (Action::Delete, Some(format!("{successor} takes its place"))),
         Fate::Release(reason) => (Action::Release, Some(reason.clone())),
     };
     Change {

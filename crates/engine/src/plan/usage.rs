@@ -12,8 +12,7 @@ use super::{Intent, Plan, Purpose};
 use crate::Dependents;
 use crate::site::{Site, is_class};
 
-const DRIVER_ANNOTATIONS: [&str; 2] =
-    ["pv.kubernetes.io/provisioned-by", "pv.kubernetes.io/migrated-to"];
+const DRIVER_ANNOTATIONS: [&str; 2] = ["pv.kubernetes.io/provisioned-by", "pv.kubernetes.io/migrated-to"];
 
 pub(crate) struct Usage {
     volumes: Vec<Object>,
@@ -118,17 +117,12 @@ impl Usage {
 
     pub(super) fn of_driver(&self, driver: &str) -> Dependents {
         let mut dependents = self.of_volumes(|volume| is_served_by(volume, driver));
-        let attachments =
-            self.attachments.iter().filter(|it| it["spec"]["attacher"].text() == driver);
+        let attachments = self.attachments.iter().filter(|it| it["spec"]["attacher"].text() == driver);
         dependents.attachments = attachments.map(|it| it.name().to_owned()).collect();
         let snapshots = self.snapshots.iter();
-        let snapshots =
-            snapshots.filter(|it| driver == SNAPSHOTS || it["spec"]["driver"].text() == driver);
-        dependents.snapshots =
-            snapshots.map(|it| reference(&it["spec"]["volumeSnapshotRef"])).collect();
-        dependents
-            .pods
-            .extend(self.pods.iter().filter(|pod| pod.mounts_inline(driver)).map(Pod::name));
+        let snapshots = snapshots.filter(|it| driver == SNAPSHOTS || it["spec"]["driver"].text() == driver);
+        dependents.snapshots = snapshots.map(|it| reference(&it["spec"]["volumeSnapshotRef"])).collect();
+        dependents.pods.extend(self.pods.iter().filter(|pod| pod.mounts_inline(driver)).map(Pod::name));
         dependents
     }
 
@@ -143,9 +137,7 @@ impl Usage {
     pub(super) fn of_secret(&self, secret: &ObjectId) -> Dependents {
         let wanted = format!("{}/{}", secret.namespace.as_deref().unwrap_or_default(), secret.name);
         let annotated = |object: &Object, prefix: &str| {
-            let part = |key| {
-                object.annotation(&format!("{prefix}deletion-secret-{key}")).unwrap_or_default()
-            };
+            let part = |key| object.annotation(&format!("{prefix}deletion-secret-{key}")).unwrap_or_default();
             format!("{}/{}", part("namespace"), part("name")) == wanted
         };
         let mut dependents = self.of_volumes(|volume| {
@@ -154,10 +146,8 @@ impl Usage {
             references.any(|field| reference(&field.value) == wanted)
                 || annotated(volume, "volume.kubernetes.io/provisioner-")
         });
-        let snapshots =
-            self.snapshots.iter().filter(|it| annotated(it, "snapshot.storage.kubernetes.io/"));
-        dependents.snapshots =
-            snapshots.map(|it| reference(&it["spec"]["volumeSnapshotRef"])).collect();
+        let snapshots = self.snapshots.iter().filter(|it| annotated(it, "snapshot.storage.kubernetes.io/"));
+        dependents.snapshots = snapshots.map(|it| reference(&it["spec"]["volumeSnapshotRef"])).collect();
         dependents
     }
 
@@ -166,12 +156,8 @@ impl Usage {
         let host = format!("{}.{}.", service.name(), service.namespace().unwrap_or_default());
         self.of_volumes(|volume| {
             let spec = &volume["spec"];
-            let server = spec["nfs"]["server"]
-                .as_str()
-                .or(spec["csi"]["volumeAttributes"]["server"].as_str());
-            server.is_some_and(|it| {
-                it == service["spec"]["clusterIP"].text() || format!("{it}.").starts_with(&host)
-            })
+            let server = spec["nfs"]["server"].as_str().or(spec["csi"]["volumeAttributes"]["server"].as_str());
+            server.is_some_and(|it| it == service["spec"]["clusterIP"].text() || format!("{it}.").starts_with(&host))
         })
     }
 
@@ -179,9 +165,7 @@ impl Usage {
         let mut dependents = Dependents::default();
         for volume in self.volumes.iter().filter(|volume| matters(volume)) {
             dependents.volumes.insert(volume.name().to_owned());
-            let claim = volume["spec"]
-                .get("claimRef")
-                .filter(|_| volume["status"]["phase"].text() != "Released");
+            let claim = volume["spec"].get("claimRef").filter(|_| volume["status"]["phase"].text() != "Released");
             dependents.claims.extend(claim.map(reference));
         }
         self.with_pods(dependents)
@@ -206,11 +190,7 @@ fn reference(names: &dunnage_manifest::Node) -> String {
 }
 
 /// Tells, for each replacement and removal, what depends on it; when showing a plan, for each update too.
-pub(super) async fn name_dependents(
-    plan: &mut Plan,
-    purpose: Purpose,
-    usage: &LazyUsage<'_>,
-) -> Result<(), Error> {
+pub(super) async fn name_dependents(plan: &mut Plan, purpose: Purpose, usage: &LazyUsage<'_>) -> Result<(), Error> {
     let matters = |intent: &Intent| match intent {
         Intent::Replace(_) => true,
         Intent::Update => purpose == Purpose::Showing,
@@ -231,8 +211,7 @@ pub(super) async fn name_dependents(
             *dependents = usage.get().await?.of_class(&key.1.name);
         } else if let Some(names) = parts.get(key) {
             let usage = usage.get().await?;
-            *dependents =
-                by_drivers.entry(names).or_insert_with(|| usage.of_drivers(names)).clone();
+            *dependents = by_drivers.entry(names).or_insert_with(|| usage.of_drivers(names)).clone();
         }
     }
     Ok(())

@@ -93,8 +93,7 @@ impl Lease {
     pub async fn release(mut self) {
         let Some(held) = self.held.take().filter(|_| !self.is_lost()) else { return };
         held.renewer.abort();
-        let deletion =
-            self.store.cluster.delete(Resource::LEASE, &held.object, Propagation::Background);
+        let deletion = self.store.cluster.delete(Resource::LEASE, &held.object, Propagation::Background);
         tokio::time::timeout(RELEASE_TIMEOUT, deletion).await.ok();
     }
 

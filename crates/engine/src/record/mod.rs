@@ -239,8 +239,7 @@ mod tests {
     fn record(states: impl IntoIterator<Item = State>) -> Record {
         let mut record = Record::new("test");
         for (state, number) in states.into_iter().zip(1..) {
-            let revision =
-                Revision::new(number, Cause::Upgrade, &Content::default(), number.to_string());
+            let revision = Revision::new(number, Cause::Upgrade, &Content::default(), number.to_string());
             record.push(Revision { state, ..revision });
         }
         record

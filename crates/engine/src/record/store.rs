@@ -52,8 +52,7 @@ impl Store {
 
     pub fn decode(&self, object: Object) -> Result<Stored, Error> {
         let damaged = || self.problem(format!("{} is damaged", object.id()));
-        let summary: serde_json::Value =
-            serde_json::from_str(object["data"][SUMMARY].text()).map_err(|_| damaged())?;
+        let summary: serde_json::Value = serde_json::from_str(object["data"][SUMMARY].text()).map_err(|_| damaged())?;
         if summary["format"].as_u64().ok_or_else(damaged)? > FORMAT.into() {
             return Err(self.problem("a newer Dunnage wrote it; upgrade this one".into()));
         }
@@ -110,11 +109,7 @@ impl Store {
 
     pub async fn load_content(&self, revision: &Revision) -> Result<Content, Error> {
         let number = revision.number;
-        let missing = || {
-            self.problem(format!(
-                "the objects of revision {number} are missing; apply the stack again"
-            ))
-        };
+        let missing = || self.problem(format!("the objects of revision {number} are missing; apply the stack again"));
         let (mut packed, mut index, mut parts) = (Vec::new(), 0, 1);
         while index < parts {
             let suffix = format!(".{}.{index}", revision.digest);
@@ -135,9 +130,7 @@ impl Store {
             let mut secret = self.secret(&format!(".{digest}.{index}"), PART, bytes);
             secret.set_label(DIGEST_LABEL, digest);
             secret.set_annotation(PARTS_ANNOTATION, &parts);
-            writes.push(
-                async move { self.cluster.apply(Resource::SECRET, &secret, Mode::Write).await },
-            );
+            writes.push(async move { self.cluster.apply(Resource::SECRET, &secret, Mode::Write).await });
         }
         try_join_all(writes).await?;
         Ok(())
@@ -179,13 +172,11 @@ impl Store {
     }
 
     async fn delete_secrets(&self, is_kept: impl Fn(&Object) -> bool) -> Result<(), Error> {
-        let ours = Query::within(Some(&self.namespace))
-            .labels(format!("{RECORD_LABEL}={}", self.stack))
-            .metadata_only();
+        let ours =
+            Query::within(Some(&self.namespace)).labels(format!("{RECORD_LABEL}={}", self.stack)).metadata_only();
         let mut secrets = self.cluster.list(Resource::SECRET, &ours).await?;
         secrets.retain(|secret| !is_kept(secret));
-        let delete =
-            |secret| self.cluster.delete(Resource::SECRET, secret, Propagation::Background);
+        let delete = |secret| self.cluster.delete(Resource::SECRET, secret, Propagation::Background);
         let deletions: Vec<_> = secrets.iter().map(delete).collect();
         try_join_all(deletions).await?;
         Ok(())
@@ -211,9 +202,7 @@ fn without_secret_values(mut content: Content) -> Content {
     let placed = content.addons.iter_mut().flat_map(|addon| &mut addon.objects);
     for object in placed.map(|placed| &mut placed.object).filter(|it| it.is("", "Secret")) {
         let metadata = json!({ "name": object.name(), "namespace": object.namespace() });
-        *object = Object::from_json(
-            json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata }),
-        );
+        *object = Object::from_json(json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata }));
     }
     content
 }

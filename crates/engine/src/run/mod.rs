@@ -157,8 +157,7 @@ impl<'a> Run<'a> {
         });
         if !is_current {
             self.lease.hold().await?;
-            self.stored =
-                Some(self.intake.store.save(self.record.clone(), self.stored.as_ref()).await?);
+            self.stored = Some(self.intake.store.save(self.record.clone(), self.stored.as_ref()).await?);
         }
         Ok(())
     }

@@ -18,17 +18,13 @@ impl Run<'_> {
     /// Before an upgrade changes a running driver, writes a volume in each class that is known to work.
     pub(super) async fn write_witnesses(&self) -> Option<Witnesses> {
         let proved = &self.intake.stored.as_ref()?.record.current()?.proved;
-        let workloads =
-            || self.plan.steps.iter().filter(|step| step.object.pod_template().is_some());
-        let is_sound =
-            |step: &Step| step.live.is_none() || step.readiness(self.intake) == Readiness::Ready;
+        let workloads = || self.plan.steps.iter().filter(|step| step.object.pod_template().is_some());
+        let is_sound = |step: &Step| step.live.is_none() || step.readiness(self.intake) == Readiness::Ready;
         let is_due = self.options.until == Until::Proved && self.is_new_revision();
         if !is_due || !workloads().any(Step::writes) || !workloads().all(is_sound) {
             return None;
         }
-        let stays = |step: &&Step| {
-            step.live.as_ref().is_some_and(|it| it["provisioner"] == step.object["provisioner"])
-        };
+        let stays = |step: &&Step| step.live.as_ref().is_some_and(|it| it["provisioner"] == step.object["provisioner"]);
         let classes = self.classes().filter(stays).map(|step| step.id().name.clone());
         let classes: Vec<String> = classes.filter(|class| proved.contains(class)).collect();
         if classes.is_empty() {
@@ -59,9 +55,7 @@ impl Run<'_> {
         if !request.classes.is_empty() {
             let report = self.verifier().prove(&request).await?;
             self.lease.check()?;
-            proved.extend(
-                request.classes.into_iter().filter(|it| report.status_of(it) == Status::Passed),
-            );
+            proved.extend(request.classes.into_iter().filter(|it| report.status_of(it) == Status::Passed));
             self.take_in(report);
         }
         if self.is_going_well() {
@@ -77,35 +71,26 @@ impl Run<'_> {
 
     /// Whether the proof of a class that can be proved was skipped.
     pub(super) fn lacks_a_proof(&self) -> bool {
-        let is_proved = |class: &Step| {
-            self.record.current().is_some_and(|it| it.proved.contains(&class.id().name))
-        };
-        let is_static =
-            |class: &Step| class.object["provisioner"].text() == "kubernetes.io/no-provisioner";
-        self.outcome.proof == Proof::Skipped
-            && !self.classes().all(|it| is_proved(it) || is_static(it))
+        let is_proved = |class: &Step| self.record.current().is_some_and(|it| it.proved.contains(&class.id().name));
+        let is_static = |class: &Step| class.object["provisioner"].text() == "kubernetes.io/no-provisioner";
+        self.outcome.proof == Proof::Skipped && !self.classes().all(|it| is_proved(it) || is_static(it))
     }
 
     /// A diagnosis that cannot be made leaves the failures to speak for themselves.
     pub(super) async fn diagnose(&mut self) {
-        let Some(first) =
-            self.outcome.failures.first().filter(|_| self.outcome.ending == Ending::NotReady)
-        else {
+        let Some(first) = self.outcome.failures.first().filter(|_| self.outcome.ending == Ending::NotReady) else {
             return;
         };
         let Some(namespace) = first.object.namespace.clone() else { return };
         let (engine, focus) = (self.engine, Focus::Namespace(namespace));
-        let diagnosis =
-            dunnage_examine::diagnose(&engine.cluster, engine.management.as_ref(), &focus).await;
+        let diagnosis = dunnage_examine::diagnose(&engine.cluster, engine.management.as_ref(), &focus).await;
         self.outcome.diagnosis = diagnosis.map(|it| it.findings).unwrap_or_default();
     }
 
     fn take_in(&mut self, report: Report) {
         for failed in report.outcomes.iter().filter(|outcome| outcome.status == Status::Failed) {
             let class = Resource::STORAGE_CLASS.id(None, &failed.class);
-            self.outcome
-                .failures
-                .push(Failure::new(&class, format!("{} failed: {}", failed.proof, failed.detail)));
+            self.outcome.failures.push(Failure::new(&class, format!("{} failed: {}", failed.proof, failed.detail)));
             self.outcome.diagnosis.extend(failed.diagnosis.iter().cloned());
         }
         if report.has_failed() && self.is_going_well() {
@@ -121,13 +106,8 @@ impl Run<'_> {
     fn verifier(&self) -> Verifier {
         let (engine, content) = (self.engine, &self.intake.content);
         // Pull secrets are known to exist only where the stack's own pods run.
-        let pods = self
-            .plan
-            .steps
-            .iter()
-            .filter(|it| it.side() == Side::Guest && it.object.pod_template().is_some());
-        let beside_pods =
-            pods.filter(|_| !content.pull_secrets.is_empty()).find_map(|it| it.object.namespace());
+        let pods = self.plan.steps.iter().filter(|it| it.side() == Side::Guest && it.object.pod_template().is_some());
+        let beside_pods = pods.filter(|_| !content.pull_secrets.is_empty()).find_map(|it| it.object.namespace());
         let defaults = Settings::new(beside_pods.unwrap_or(engine.cluster.namespace()));
         let settings = Settings {
             image: content.proof_image.clone(),

@@ -60,9 +60,9 @@ impl Run<'_> {
         self.outcome.changes.retain(|change| !staying.contains(&(change.side, change.id.clone())));
         if !staying.is_empty() {
             let count = staying.len();
-            self.outcome.notes.push(format!(
-                "old objects stay until every class is proved, or you pass `--no-verify`: {count}"
-            ));
+            self.outcome
+                .notes
+                .push(format!("old objects stay until every class is proved, or you pass `--no-verify`: {count}"));
         }
     }
 
@@ -73,14 +73,8 @@ impl Run<'_> {
         let refusals = removal::judge_again(&self.intake.site, due).await?;
         for doomed in due.iter() {
             let Fate::Release(reason) = &doomed.fate else { continue };
-            let change = self
-                .outcome
-                .changes
-                .iter_mut()
-                .find(|it| (it.side, &it.id) == (doomed.key.0, &doomed.key.1));
-            change
-                .into_iter()
-                .for_each(|it| (it.action, it.reason) = (Action::Release, Some(reason.clone())));
+            let change = self.outcome.changes.iter_mut().find(|it| (it.side, &it.id) == (doomed.key.0, &doomed.key.1));
+            change.into_iter().for_each(|it| (it.action, it.reason) = (Action::Release, Some(reason.clone())));
         }
         if !refusals.is_empty() {
             self.outcome.ending = Ending::Refused;
@@ -96,27 +90,17 @@ impl Run<'_> {
             return Ok(());
         }
         self.lease.check()?;
-        let has_default = self
-            .plan
-            .steps
-            .iter()
-            .any(|step| is_class(step.id()) && is_default_class(&step.object));
+        let has_default = self.plan.steps.iter().any(|step| is_class(step.id()) && is_default_class(&step.object));
         let waits = self.options.until > Until::Written;
         let mut removals = Vec::new();
         for doomed in &turn {
-            removals.push(remove(
-                self.intake.site.cluster(doomed.key.0),
-                doomed,
-                has_default,
-                waits,
-            ));
+            removals.push(remove(self.intake.site.cluster(doomed.key.0), doomed, has_default, waits));
         }
         let results = try_join_all(removals).await?;
         self.outcome.changed = true;
         for (doomed, _) in turn.into_iter().zip(results).filter(|(_, is_gone)| !is_gone) {
             let finalizers: Vec<&str> = doomed.live["metadata"]["finalizers"].strings().collect();
-            let reason =
-                format!("it is deleted, but waits for its finalizers: {}", finalizers.join(", "));
+            let reason = format!("it is deleted, but waits for its finalizers: {}", finalizers.join(", "));
             self.outcome.failures.push(Failure::new(&doomed.key.1, reason));
             self.outcome.ending = Ending::Failed;
             self.plan.doomed.push(doomed);
@@ -138,19 +122,11 @@ fn arrange(due: Vec<Doomed>) -> Vec<Vec<Doomed>> {
 }
 
 /// Whether the object has left the stack, as opposed to being held up by a finalizer.
-async fn remove(
-    cluster: &Cluster,
-    doomed: &Doomed,
-    has_default: bool,
-    waits: bool,
-) -> Result<bool, Error> {
+async fn remove(cluster: &Cluster, doomed: &Doomed, has_default: bool, waits: bool) -> Result<bool, Error> {
     let Doomed { resource, live, .. } = doomed;
     if let Fate::Release(_) = doomed.fate {
         let mut patch = json!({ "metadata": { "labels": { STACK_LABEL: null } } });
-        for mark in DEFAULT_CLASS_ANNOTATIONS
-            .iter()
-            .filter(|_| has_default && resource == Resource::STORAGE_CLASS)
-        {
+        for mark in DEFAULT_CLASS_ANNOTATIONS.iter().filter(|_| has_default && resource == Resource::STORAGE_CLASS) {
             patch["metadata"]["annotations"][mark] = Value::Null;
         }
         if doomed.entry.is_some() {

@@ -49,18 +49,13 @@ pub(super) fn arrange<'a>(addons: &[RenderedAddon], steps: &'a mut [Step]) -> Ve
         let (side, id) = step.key.clone();
         let namespace = id.namespace.map(|namespace| Definition::Namespace(side, namespace));
         for needed in namespace.into_iter().chain([Definition::Kind(side, id.group, id.kind)]) {
-            first_needed
-                .entry(needed)
-                .and_modify(|it| *it = position(step).min(*it))
-                .or_insert(position(step));
+            first_needed.entry(needed).and_modify(|it| *it = position(step).min(*it)).or_insert(position(step));
         }
     }
     let mut stages: BTreeMap<Position, Stage<'a>> = BTreeMap::new();
     for step in steps {
         match provided_by(step).and_then(|definition| first_needed.get(&definition)) {
-            Some(needed) => {
-                stages.entry(position(step).min(*needed)).or_default().definitions.push(step)
-            }
+            Some(needed) => stages.entry(position(step).min(*needed)).or_default().definitions.push(step),
             None => stages.entry(position(step)).or_default().add(step),
         }
     }
@@ -111,9 +106,5 @@ fn provided_by(step: &Step) -> Option<Definition> {
         return Some(Definition::Namespace(step.side(), step.id().name.clone()));
     }
     let spec = Some(&step.object["spec"]).filter(|_| step.object.is_crd())?;
-    Some(Definition::Kind(
-        step.side(),
-        spec["group"].text().into(),
-        spec["names"]["kind"].text().into(),
-    ))
+    Some(Definition::Kind(step.side(), spec["group"].text().into(), spec["names"]["kind"].text().into()))
 }

@@ -25,18 +25,14 @@ pub(crate) async fn explain(intake: &Intake, step: &Step) -> Option<Failure> {
 /// The pods that a workload made, as opposed to others that its selector matches.
 pub(super) async fn pods_of(cluster: &Cluster, workload: &Object) -> Result<Vec<Object>, Error> {
     let selector = workload["spec"]["selector"].decode::<Selector>().ok();
-    let Some(selector) = selector.filter(|it| !it.is_empty() && workload.pod_template().is_some())
-    else {
+    let Some(selector) = selector.filter(|it| !it.is_empty() && workload.pod_template().is_some()) else {
         return Ok(Vec::new());
     };
-    let mut pods =
-        cluster.list(Resource::POD, &Query::within(workload.namespace()).labels(selector)).await?;
+    let mut pods = cluster.list(Resource::POD, &Query::within(workload.namespace()).labels(selector)).await?;
     pods.retain(|pod| {
         let owner = &pod["metadata"]["ownerReferences"][0];
-        let replica_set =
-            owner["name"].text().rsplit_once('-').filter(|_| workload.kind() == "Deployment");
-        owner["uid"].text() == uid(workload)
-            || replica_set.is_some_and(|(name, _)| name == workload.name())
+        let replica_set = owner["name"].text().rsplit_once('-').filter(|_| workload.kind() == "Deployment");
+        owner["uid"].text() == uid(workload) || replica_set.is_some_and(|(name, _)| name == workload.name())
     });
     Ok(pods)
 }
@@ -52,20 +48,16 @@ async fn cause(cluster: &Cluster, live: &Object) -> Result<Option<String>, Error
         Some(cause) => cause,
         None => last_warning(cluster, pod).await?.unwrap_or_else(|| "it is starting".into()),
     };
-    let node =
-        pod["spec"]["nodeName"].as_str().map(|node| format!(" on {node}")).unwrap_or_default();
+    let node = pod["spec"]["nodeName"].as_str().map(|node| format!(" on {node}")).unwrap_or_default();
     Ok(Some(format!("pod {}{node}: {why}", pod.name())))
 }
 
 /// What the pod's own status says. A failed mount or probe shows only in events.
 fn plain_cause(pod: &Object) -> Option<String> {
-    if let Some(unplaced) =
-        condition(pod, "PodScheduled").filter(|it| it["status"].text() == "False")
-    {
+    if let Some(unplaced) = condition(pod, "PodScheduled").filter(|it| it["status"].text() == "False") {
         return Some(format!("it cannot be scheduled: {}", unplaced["message"].text()));
     }
-    let statuses =
-        ["initContainerStatuses", "containerStatuses"].map(|list| pod["status"][list].items());
+    let statuses = ["initContainerStatuses", "containerStatuses"].map(|list| pod["status"][list].items());
     statuses.into_iter().flatten().find_map(container_cause)
 }
 
@@ -79,9 +71,7 @@ fn container_cause(status: &Node) -> Option<String> {
             ended["reason"].text(),
         )),
         ("" | "ContainerCreating" | "PodInitializing", _) => None,
-        (reason, _) => {
-            Some(format!("container {name} is in {reason}: {}", waiting["message"].text()))
-        }
+        (reason, _) => Some(format!("container {name} is in {reason}: {}", waiting["message"].text())),
     }
 }
 
@@ -89,8 +79,7 @@ async fn last_warning(cluster: &Cluster, object: &Object) -> Result<Option<Strin
     if object.pod_template().is_none() {
         return Ok(None);
     }
-    let about = Query::within(object.namespace())
-        .fields(format!("involvedObject.uid={},type=Warning", uid(object)));
+    let about = Query::within(object.namespace()).fields(format!("involvedObject.uid={},type=Warning", uid(object)));
     let events = cluster.list(Resource::EVENT, &about).await?;
     let last = events.iter().max_by_key(|event| event["lastTimestamp"].text());
     Ok(last.map(|event| event["message"].text().trim().to_owned()))

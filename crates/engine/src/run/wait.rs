@@ -39,13 +39,7 @@ pub(super) struct Waiter<'a> {
 }
 
 impl<'a> Waiter<'a> {
-    pub fn new(
-        engine: &'a Engine,
-        intake: &'a Intake,
-        lease: &'a Lease,
-        timeout: Duration,
-        to_write: usize,
-    ) -> Self {
+    pub fn new(engine: &'a Engine, intake: &'a Intake, lease: &'a Lease, timeout: Duration, to_write: usize) -> Self {
         Self { engine, intake, lease, timeout, to_write, written: AtomicUsize::new(0) }
     }
 
@@ -58,8 +52,7 @@ impl<'a> Waiter<'a> {
     /// It asks nothing of the cluster when all that was read or written is ready already.
     pub async fn until_ready(&self, batch: &mut Batch<'_>) -> Result<(), Halt> {
         let mut waiting: BTreeMap<Key, &mut Step> = BTreeMap::new();
-        for step in batch.iter_mut().filter(|step| step.readiness(self.intake) != Readiness::Ready)
-        {
+        for step in batch.iter_mut().filter(|step| step.readiness(self.intake) != Readiness::Ready) {
             self.report(step)?;
             waiting.insert(step.key.clone(), step);
         }
@@ -83,17 +76,12 @@ impl<'a> Waiter<'a> {
         Ok(())
     }
 
-    fn take_in(
-        &self,
-        waiting: &mut BTreeMap<Key, &mut Step>,
-        (side, seen): (Side, Seen),
-    ) -> Result<(), Halt> {
+    fn take_in(&self, waiting: &mut BTreeMap<Key, &mut Step>, (side, seen): (Side, Seen)) -> Result<(), Halt> {
         let Seen::Present(object) = seen else { return Ok(()) };
         let key = (side, object.id());
         let Some(step) = waiting.get_mut(&key) else { return Ok(()) };
         let generation = |object: &Object| object["metadata"]["generation"].as_i64();
-        let Some(written) = step.live.as_mut().filter(|it| generation(&object) >= generation(it))
-        else {
+        let Some(written) = step.live.as_mut().filter(|it| generation(&object) >= generation(it)) else {
             return Ok(());
         };
         // The seal must be of what we wrote, not of what someone has made of it since.
@@ -110,9 +98,7 @@ impl<'a> Waiter<'a> {
         let (object, observer) = (step.id(), &self.engine.observer);
         match step.readiness(self.intake) {
             Readiness::Ready => observer.event(Event::Ready { object }),
-            Readiness::Waiting(reason) => {
-                observer.event(Event::Waiting { object, reason: &reason })
-            }
+            Readiness::Waiting(reason) => observer.event(Event::Waiting { object, reason: &reason }),
             Readiness::Failed(reason) => {
                 return Err(Halt::Ended(Ending::NotReady, vec![Failure::new(object, reason)]));
             }
@@ -123,19 +109,14 @@ impl<'a> Waiter<'a> {
     /// One for each kind, narrowed as far as its objects allow.
     fn watches(&self, waiting: &BTreeMap<Key, &mut Step>) -> Vec<BoxStream<'static, Sighting>> {
         let mut kinds: HashMap<(Side, &Resource), Vec<&Step>> = HashMap::new();
-        waiting
-            .values()
-            .for_each(|step| kinds.entry((step.side(), &step.resource)).or_default().push(step));
+        waiting.values().for_each(|step| kinds.entry((step.side(), &step.resource)).or_default().push(step));
         let stack = &self.intake.record.stack;
         let mut watches = Vec::new();
         for ((side, resource), steps) in kinds {
             let namespace = steps[0].object.namespace();
-            let mut query = Query::within(
-                namespace.filter(|_| steps.iter().all(|it| it.object.namespace() == namespace)),
-            );
-            let is_labelled = |step: &&Step| {
-                step.live.as_ref().is_some_and(|it| it.label(STACK_LABEL) == Some(stack))
-            };
+            let mut query =
+                Query::within(namespace.filter(|_| steps.iter().all(|it| it.object.namespace() == namespace)));
+            let is_labelled = |step: &&Step| step.live.as_ref().is_some_and(|it| it.label(STACK_LABEL) == Some(stack));
             if let [only] = steps[..] {
                 query = query.fields(format!("metadata.name={}", only.id().name));
             } else if steps.iter().all(is_labelled) {
@@ -174,14 +155,9 @@ pub(super) async fn until_gone(
 }
 
 /// Gives a deleted workload's pods time to end. Those on a dead node never do, and hold nothing up.
-pub(super) async fn until_pods_end(
-    cluster: &Cluster,
-    workload: &Object,
-) -> Result<(), dunnage_cluster::Error> {
+pub(super) async fn until_pods_end(cluster: &Cluster, workload: &Object) -> Result<(), dunnage_cluster::Error> {
     let deadline = Instant::now() + DELETION_TIMEOUT + DELETION_TIMEOUT / 2;
-    while Instant::now() < deadline
-        && stuck::pods_of(cluster, workload).await?.iter().any(is_on_a_node)
-    {
+    while Instant::now() < deadline && stuck::pods_of(cluster, workload).await?.iter().any(is_on_a_node) {
         sleep(DELETION_POLL).await;
     }
     Ok(())

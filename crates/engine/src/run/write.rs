@@ -51,13 +51,8 @@ impl Run<'_> {
         if objects > 0 {
             self.engine.observer.event(Event::Writing { objects });
         }
-        let waiter =
-            Waiter::new(self.engine, self.intake, self.lease, self.options.timeout, objects);
-        let writer = Writer {
-            waiter,
-            doomed: &self.plan.doomed,
-            waits: self.options.until > Until::Written,
-        };
+        let waiter = Waiter::new(self.engine, self.intake, self.lease, self.options.timeout, objects);
+        let writer = Writer { waiter, doomed: &self.plan.doomed, waits: self.options.until > Until::Written };
         let mut result = Ok(());
         for stage in stages::arrange(&self.intake.content.addons, &mut self.plan.steps) {
             result = writer.stage(stage).await;
@@ -68,9 +63,7 @@ impl Run<'_> {
         self.outcome.changed = pending(&self.plan.steps) < objects;
         match result {
             Err(Halt::Error(error)) => return Err(error),
-            Err(Halt::Ended(ending, failures)) => {
-                (self.outcome.ending, self.outcome.failures) = (ending, failures)
-            }
+            Err(Halt::Ended(ending, failures)) => (self.outcome.ending, self.outcome.failures) = (ending, failures),
             Ok(()) => {}
         }
         Ok(())
@@ -109,15 +102,12 @@ impl Writer<'_> {
     async fn step(&self, step: &mut Step) -> Result<(), Halt> {
         let site = &self.waiter.intake.site;
         let is_in_the_way = Fate::StopFirst(step.id().clone());
-        for doomed in
-            self.doomed.iter().filter(|doomed| doomed.fate == is_in_the_way).collect::<Vec<_>>()
-        {
+        for doomed in self.doomed.iter().filter(|doomed| doomed.fate == is_in_the_way).collect::<Vec<_>>() {
             prune::stop(site.cluster(doomed.key.0), doomed).await?;
         }
         match write(site.cluster(step.side()), step).await {
             Ok(live) => {
-                (step.live, step.intent, step.heritage, step.can_be_sealed) =
-                    (Some(live), Intent::Keep, None, true);
+                (step.live, step.intent, step.heritage, step.can_be_sealed) = (Some(live), Intent::Keep, None, true);
                 self.waiter.count_written();
                 Ok(())
             }
@@ -134,14 +124,11 @@ async fn write(cluster: &Cluster, step: &Step) -> Result<Object, dunnage_cluster
         (Some(live), Intent::Replace(_), _) => {
             cluster.delete(&step.resource, live, Propagation::Background).await?;
             if !until_gone(cluster, &step.resource, live).await? {
-                let message =
-                    "a finalizer holds up the old object; apply again once it is gone".into();
+                let message = "a finalizer holds up the old object; apply again once it is gone".into();
                 return Err(dunnage_cluster::Error::Rejected { code: 409, message });
             }
         }
-        (Some(live), _, Some(owner)) => {
-            _ = cluster.merge(&step.resource, live, disowning_patch(live, owner)).await?
-        }
+        (Some(live), _, Some(owner)) => _ = cluster.merge(&step.resource, live, disowning_patch(live, owner)).await?,
         _ => {}
     }
     let is_unsettled = |error: &dunnage_cluster::Error| {
@@ -150,10 +137,9 @@ async fn write(cluster: &Cluster, step: &Step) -> Result<Object, dunnage_cluster
     let apply = || cluster.apply(&step.resource, &step.object, Mode::Write);
     let live = apply.retry(SETTLING).when(is_unsettled).await?;
     match step.heritage.as_ref().filter(|heritage| **heritage != Heritage::default()) {
-        Some(heritage) => Ok(cluster
-            .merge(&step.resource, &live, json!({ "metadata": heritage }))
-            .await?
-            .unwrap_or(live)),
+        Some(heritage) => {
+            Ok(cluster.merge(&step.resource, &live, json!({ "metadata": heritage })).await?.unwrap_or(live))
+        }
         None => Ok(live),
     }
 }
@@ -163,9 +149,7 @@ fn gather(results: Vec<Result<(), Halt>>) -> Result<(), Halt> {
     let mut ended: Option<(Ending, Vec<Failure>)> = None;
     for halt in results.into_iter().filter_map(Result::err) {
         match halt {
-            Halt::Ended(ending, failures) => {
-                ended.get_or_insert((ending, Vec::new())).1.extend(failures)
-            }
+            Halt::Ended(ending, failures) => ended.get_or_insert((ending, Vec::new())).1.extend(failures),
             error @ Halt::Error(_) => return Err(error),
         }
     }

@@ -39,28 +39,19 @@ struct Managed<'a> {
 }
 
 pub fn export(subject: &Subject<'_>, options: &Options<'_>) -> Result<Export, Problems> {
-    let mut refusals =
-        Refusals::new(subject, "crossplane").for_plain_objects().without_create_only();
+    let mut refusals = Refusals::new(subject, "crossplane").for_plain_objects().without_create_only();
     refusals.stack_keys(&settings::STACK_KEYS, settings::HELP);
-    let managed: Vec<Managed> = subject
-        .rendered
-        .addons
-        .iter()
-        .filter_map(|addon| Managed::new(subject, addon, &mut refusals))
-        .collect();
+    let managed: Vec<Managed> =
+        subject.rendered.addons.iter().filter_map(|addon| Managed::new(subject, addon, &mut refusals)).collect();
     refusals.finish()?;
     check_names(&managed, options)?;
 
     let account = Account::new(subject, options, &managed);
-    let mut resources: Vec<Object> =
-        managed.iter().flat_map(|managed| account.resources(managed)).collect();
+    let mut resources: Vec<Object> = managed.iter().flat_map(|managed| account.resources(managed)).collect();
     resources.extend(options.pod_identity_agent.then(|| account.pod_identity_agent()));
     resources.iter_mut().for_each(part::keep_from_any);
     let mut workload = part::all(subject);
-    for part in workload
-        .iter_mut()
-        .filter(|part| managed.iter().any(|managed| managed.addon.name == part.addon.name))
-    {
+    for part in workload.iter_mut().filter(|part| managed.iter().any(|managed| managed.addon.name == part.addon.name)) {
         part.objects.retain(|object| settings::is_class(object.kind()));
     }
     workload.retain(|part| !part.objects.is_empty());
@@ -68,23 +59,13 @@ pub fn export(subject: &Subject<'_>, options: &Options<'_>) -> Result<Export, Pr
     let mut export = Export::default();
     export.note_variables(resources.iter().chain(workload.iter().flat_map(|part| &part.objects)));
     let filling = Filling::Flux.if_needed_by(&export);
-    export.add_kustomization(
-        "",
-        resources.iter().map(|object| (String::new(), object)),
-        filling,
-    )?;
-    export.step(
-        "Apply this to the cluster that runs Crossplane:",
-        [kustomize::apply_command(&export, ".")],
-    );
+    export.add_kustomization("", resources.iter().map(|object| (String::new(), object)), filling)?;
+    export.step("Apply this to the cluster that runs Crossplane:", [kustomize::apply_command(&export, ".")]);
     if !workload.is_empty() {
         kustomize::add(&mut export, "workload/", workload)?;
-        export
-            .step("And this to the EKS cluster:", [kustomize::apply_command(&export, "workload")]);
+        export.step("And this to the EKS cluster:", [kustomize::apply_command(&export, "workload")]);
     }
-    if resources.iter().any(|object| object.kind() == "PodIdentityAssociation")
-        && !options.pod_identity_agent
-    {
+    if resources.iter().any(|object| object.kind() == "PodIdentityAssociation") && !options.pod_identity_agent {
         export.step("The cluster needs the add-on eks-pod-identity-agent; `--pod-identity-agent` writes it too.", []);
     }
     if options.irsa {
@@ -94,22 +75,12 @@ pub fn export(subject: &Subject<'_>, options: &Options<'_>) -> Result<Export, Pr
 }
 
 impl<'a> Managed<'a> {
-    fn new(
-        subject: &Subject<'a>,
-        addon: &'a RenderedAddon,
-        refusals: &mut Refusals<'_>,
-    ) -> Option<Self> {
+    fn new(subject: &Subject<'a>, addon: &'a RenderedAddon, refusals: &mut Refusals<'_>) -> Option<Self> {
         let AddonKind::Driver { driver, version } = &addon.kind else { return None };
         let (_, node) = subject.entry(addon).filter(|(entry, _)| entry.driver_file().is_none())?;
         let driver = Driver::named(driver)?;
         let aws = driver.aws.as_ref()?;
-        Some(Self {
-            addon,
-            driver,
-            aws,
-            version,
-            configuration: settings::read(addon, node, refusals),
-        })
+        Some(Self { addon, driver, aws, version, configuration: settings::read(addon, node, refusals) })
     }
 }
 
@@ -120,8 +91,9 @@ fn check_names(managed: &[Managed<'_>], options: &Options<'_>) -> Result<(), Pro
     }
     let names = || managed.iter().map(|managed| managed.addon.name.as_str());
     match options.addon_versions.iter().find(|(name, _)| !names().any(|known| known == *name)) {
-        Some((name, _)) => Err(Problem::invalid(format!("no EKS add-on is named `{name}`"))
-            .with_help(suggestion(name, names()))),
+        Some((name, _)) => {
+            Err(Problem::invalid(format!("no EKS add-on is named `{name}`")).with_help(suggestion(name, names())))
+        }
         None => Ok(()),
     }
 }

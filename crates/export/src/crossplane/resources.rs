@@ -36,19 +36,10 @@ pub(super) struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
-    pub fn new(
-        subject: &'a Subject<'a>,
-        options: &'a Options<'a>,
-        managed: &[Managed<'_>],
-    ) -> Self {
+    pub fn new(subject: &'a Subject<'a>, options: &'a Options<'a>, managed: &[Managed<'_>]) -> Self {
         let setting = managed.iter().find_map(|managed| managed.configuration.region.as_deref());
         let region = subject.value(options.region.or(setting), REGION_VARIABLE);
-        let given = options.partition.or(subject
-            .stack
-            .variables
-            .values
-            .get("AWS_PARTITION")
-            .map(String::as_str));
+        let given = options.partition.or(subject.stack.variables.values.get("AWS_PARTITION").map(String::as_str));
         let partition = match given {
             Some(partition) => partition.to_owned(),
             None if template::has_variables(&region) => template::kept("AWS_PARTITION:=aws"),
@@ -88,12 +79,7 @@ impl<'a> Account<'a> {
     }
 
     pub fn pod_identity_agent(&self) -> Object {
-        self.resource(
-            EKS,
-            "Addon",
-            &self.name("pod-identity"),
-            self.any_addon("eks-pod-identity-agent"),
-        )
+        self.resource(EKS, "Addon", &self.name("pod-identity"), self.any_addon("eks-pod-identity-agent"))
     }
 
     /// Also the name in IAM, which an account shares among its regions.
@@ -115,11 +101,9 @@ impl<'a> Account<'a> {
 
     fn addon(&self, managed: &Managed<'_>) -> Value {
         let mut addon = self.any_addon(&managed.aws.addon);
-        let given =
-            self.options.addon_versions.iter().rfind(|(name, _)| *name == managed.addon.name);
-        addon["addonVersion"] = given
-            .map_or(format!("{}-eksbuild.1", managed.version), |(_, version)| (*version).to_owned())
-            .into();
+        let given = self.options.addon_versions.iter().rfind(|(name, _)| *name == managed.addon.name);
+        addon["addonVersion"] =
+            given.map_or(format!("{}-eksbuild.1", managed.version), |(_, version)| (*version).to_owned()).into();
         if !managed.configuration.values.is_null() {
             addon["configurationValues"] = document(&managed.configuration.values.to_json());
         }
@@ -127,10 +111,8 @@ impl<'a> Account<'a> {
     }
 
     fn role(&self, managed: &Managed<'_>, name: &str, account: &str) -> [Object; 3] {
-        let description =
-            format!("The {} driver of the EKS cluster {}", managed.driver.name, self.cluster);
-        let role =
-            json!({"description": description, "assumeRolePolicy": document(&self.trust(account))});
+        let description = format!("The {} driver of the EKS cluster {}", managed.driver.name, self.cluster);
+        let role = json!({"description": description, "assumeRolePolicy": document(&self.trust(account))});
         let policy = json!({"description": description, "policy": document(&self.policy(managed))});
         let attachment = json!({"roleRef": {"name": name}, "policyArnRef": {"name": name}});
         [("Role", role), ("Policy", policy), ("RolePolicyAttachment", attachment)]
@@ -139,15 +121,12 @@ impl<'a> Account<'a> {
 
     /// With the use of each key that the driver's classes encrypt with.
     fn policy(&self, managed: &Managed<'_>) -> Value {
-        let parameters =
-            managed.addon.objects.iter().flat_map(|placed| placed.object["parameters"].entries());
+        let parameters = managed.addon.objects.iter().flat_map(|placed| placed.object["parameters"].entries());
         let keys = parameters.filter(|entry| entry.key.eq_ignore_ascii_case("kmsKeyId"));
         let keys: Vec<&str> = keys.map(|entry| entry.value.text()).unique().collect();
         let mut policy = managed.aws.policy(&self.partition, keys.first().copied());
         let statements = policy["Statement"].as_array_mut().into_iter().flatten();
-        for statement in
-            statements.filter(|statement| keys.len() > 1 && statement["Resource"] == keys[0])
-        {
+        for statement in statements.filter(|statement| keys.len() > 1 && statement["Resource"] == keys[0]) {
             statement["Resource"] = json!(keys);
         }
         policy
@@ -159,20 +138,10 @@ impl<'a> Account<'a> {
         }
         let issuer = self.subject.value(self.options.oidc_issuer, "OIDC_ISSUER");
         // EKS reports the issuer as a URL, and IAM wants it without the scheme.
-        let issuer = if template::has_variables(&issuer) {
-            template::kept("OIDC_ISSUER#https://")
-        } else {
-            issuer
-        };
+        let issuer = if template::has_variables(&issuer) { template::kept("OIDC_ISSUER#https://") } else { issuer };
         let account_id = &self.subject.value(self.options.account_id, "AWS_ACCOUNT_ID");
-        Trust::Irsa {
-            partition: &self.partition,
-            account_id,
-            issuer: &issuer,
-            namespace: NAMESPACE,
-            service_account,
-        }
-        .document()
+        Trust::Irsa { partition: &self.partition, account_id, issuer: &issuer, namespace: NAMESPACE, service_account }
+            .document()
     }
 
     /// Deleting it leaves the real thing in AWS: Crossplane cannot tell that volumes still need it.

@@ -5,8 +5,7 @@ use dunnage_stack::{RenderedAddon, Stack};
 
 use crate::refusals::Refusals;
 
-pub(super) const HELP: &str =
-    "EKS writes the driver's objects itself; remove this, or choose another target";
+pub(super) const HELP: &str = "EKS writes the driver's objects itself; remove this, or choose another target";
 pub(super) const STACK_KEYS: [&str; 6] =
     ["hosted", "registryMirror", "imagePullSecrets", "proxy", "trustedCA", "kubeletDir"];
 pub(super) const NAMESPACE: &str = "kube-system";
@@ -39,9 +38,8 @@ pub fn take_trust(stack: &mut Stack) -> Result<bool, Problem> {
     let mut document = stack.document().clone();
     let addons = document.at_mut(&["spec", "addons"]).into_iter().flat_map(Node::items_mut);
     let settings = addons.filter_map(|addon| addon.get_mut("settings"));
-    let lacking = settings.filter(|settings| {
-        settings["credentials"].text() == "irsa" && settings.get("roleArn").is_none()
-    });
+    let lacking =
+        settings.filter(|settings| settings["credentials"].text() == "irsa" && settings.get("roleArn").is_none());
     let is_asked = lacking.filter_map(|settings| settings.remove("credentials")).count() > 0;
     if is_asked {
         *stack = Stack::new(document)?;
@@ -53,14 +51,9 @@ pub(super) fn is_class(kind: &str) -> bool {
     matches!(kind, "StorageClass" | "VolumeSnapshotClass" | "VolumeAttributesClass")
 }
 
-pub(super) fn read(
-    addon: &RenderedAddon,
-    node: &Node,
-    refusals: &mut Refusals<'_>,
-) -> Configuration {
-    let mut refuse = |what: &str, node: &Node| {
-        refusals.refuse(format_args!("the {what} of {}", addon.name), HELP, node)
-    };
+pub(super) fn read(addon: &RenderedAddon, node: &Node, refusals: &mut Refusals<'_>) -> Configuration {
+    let mut refuse =
+        |what: &str, node: &Node| refusals.refuse(format_args!("the {what} of {}", addon.name), HELP, node);
     node.get("images").into_iter().for_each(|images| refuse("`images`", images));
     node.get("namespace")
         .filter(|namespace| namespace.text() != NAMESPACE)
@@ -82,9 +75,7 @@ pub(super) fn read(
         let places: Vec<_> = VALUES.iter().filter(|(setting, ..)| entry.key == *setting).collect();
         places.iter().for_each(|(_, part, key)| values.set(&[part, key], as_value(&entry.value)));
         // Those are carried by the classes and by IAM.
-        if places.is_empty()
-            && !matches!(entry.key.as_str(), "fileSystemId" | "credentials" | "roleArn")
-        {
+        if places.is_empty() && !matches!(entry.key.as_str(), "fileSystemId" | "credentials" | "roleArn") {
             refuse(&format!("setting `{}`", entry.key), &entry.value);
         }
     }

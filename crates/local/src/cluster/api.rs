@@ -14,22 +14,15 @@ use serde_json::{Value, json};
 use crate::Result;
 use crate::error::Context;
 
-pub trait Object:
-    Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static
-{
-}
-impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static>
-    Object for K
-{
-}
+pub trait Object: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static {}
+impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static> Object for K {}
 
 pub type Changes<K> = LocalBoxStream<'static, Event<K>>;
 
 /// Every change to the objects that `config` selects. The stream outlasts any error.
 pub fn watch<K: Object>(api: Api<K>, config: Config) -> Changes<K> {
     let changes = watcher(api, config).default_backoff().filter_map(async |change| {
-        let change =
-            change.inspect_err(|error| tracing::warn!("cannot watch {}: {error}", K::plural(&())));
+        let change = change.inspect_err(|error| tracing::warn!("cannot watch {}: {error}", K::plural(&())));
         Some(change.ok()?.modify(|object| object.meta_mut().managed_fields = None))
     });
     changes.boxed_local()
@@ -52,15 +45,9 @@ pub enum Part {
 /// Merges `patch` into the object if it is still as the caller saw it, and returns the result.
 ///
 /// `None` means that it has changed or gone. That needs no retry: the watch brings the news.
-pub async fn amend<K: Object>(
-    api: &Api<K>,
-    object: &K,
-    part: Part,
-    mut patch: Value,
-) -> Result<Option<K>> {
+pub async fn amend<K: Object>(api: &Api<K>, object: &K, part: Part, mut patch: Value) -> Result<Option<K>> {
     patch["metadata"]["resourceVersion"] = object.resource_version().into();
-    let (name, parameters, patch) =
-        (object.name_any(), PatchParams::default(), Patch::Merge(patch));
+    let (name, parameters, patch) = (object.name_any(), PatchParams::default(), Patch::Merge(patch));
     let result = match part {
         Part::Main => api.patch(&name, &parameters, &patch).await,
         Part::Status => api.patch_status(&name, &parameters, &patch).await,
@@ -77,12 +64,7 @@ pub fn unless_raced<T>(result: kube::Result<T>) -> kube::Result<Option<T>> {
 }
 
 /// Adds or removes one finalizer, and returns the object as [`amend`] does.
-pub async fn set_finalizer<K: Object>(
-    api: &Api<K>,
-    object: &K,
-    finalizer: &str,
-    present: bool,
-) -> Result<Option<K>> {
+pub async fn set_finalizer<K: Object>(api: &Api<K>, object: &K, finalizer: &str, present: bool) -> Result<Option<K>> {
     if object.finalizers().iter().any(|held| held == finalizer) == present {
         return Ok(Some(object.clone()));
     }

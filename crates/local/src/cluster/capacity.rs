@@ -56,25 +56,17 @@ impl Node {
         let classes = self.classes.state_filter(|class| class.provisioner == NAME);
         for class in &classes {
             let (name, available) = (class.name_any(), self.available(class).await?);
-            if published
-                .get(&name)
-                .is_none_or(|(last, when)| *last != available || when.elapsed() > REWRITE_EVERY)
-            {
-                let (object, parameters) =
-                    (self.capacity(&name, available), PatchParams::apply(NAME).force());
-                let applied =
-                    objects.patch(&object.name_any(), &parameters, &Patch::Apply(&object)).await;
+            if published.get(&name).is_none_or(|(last, when)| *last != available || when.elapsed() > REWRITE_EVERY) {
+                let (object, parameters) = (self.capacity(&name, available), PatchParams::apply(NAME).force());
+                let applied = objects.patch(&object.name_any(), &parameters, &Patch::Apply(&object)).await;
                 applied.cannot(|| format!("publish the capacity of class {name}"))?;
                 published.insert(name, (available, Instant::now()));
             }
         }
-        let gone =
-            published.keys().filter(|name| classes.iter().all(|class| class.name_any() != **name));
+        let gone = published.keys().filter(|name| classes.iter().all(|class| class.name_any() != **name));
         for name in gone.cloned().collect::<Vec<_>>() {
-            let deleted =
-                objects.delete(&self.capacity(&name, 0).name_any(), &DeleteParams::default()).await;
-            api::unless_raced(deleted)
-                .cannot(|| format!("withdraw the capacity of class {name}"))?;
+            let deleted = objects.delete(&self.capacity(&name, 0).name_any(), &DeleteParams::default()).await;
+            api::unless_raced(deleted).cannot(|| format!("withdraw the capacity of class {name}"))?;
             published.remove(&name);
         }
         Ok(())
@@ -96,21 +88,13 @@ impl Node {
         let node = (NODE_LABEL.to_string(), self.key.as_str().to_string());
         CSIStorageCapacity {
             metadata: ObjectMeta {
-                name: Some(format!(
-                    "dunnage-local-{}",
-                    digest(&format!("{}/{class}", self.pod.uid), 10)
-                )),
-                labels: Some(
-                    [node.clone(), ("csi.storage.k8s.io/drivername".into(), NAME.into())].into(),
-                ),
+                name: Some(format!("dunnage-local-{}", digest(&format!("{}/{class}", self.pod.uid), 10))),
+                labels: Some([node.clone(), ("csi.storage.k8s.io/drivername".into(), NAME.into())].into()),
                 owner_references: Some(vec![self.pod.clone()]),
                 ..Default::default()
             },
             storage_class_name: class.into(),
-            node_topology: Some(LabelSelector {
-                match_labels: Some([node].into()),
-                match_expressions: None,
-            }),
+            node_topology: Some(LabelSelector { match_labels: Some([node].into()), match_expressions: None }),
             capacity: Some(Quantity(quantity::format(available))),
             maximum_volume_size: None,
         }

@@ -20,11 +20,7 @@ pub fn is_ours(claim: &PersistentVolumeClaim) -> bool {
 }
 
 pub fn class_name(claim: &PersistentVolumeClaim) -> Option<&str> {
-    annotation(claim, "volume.beta.kubernetes.io/storage-class").or(claim
-        .spec
-        .as_ref()?
-        .storage_class_name
-        .as_deref())
+    annotation(claim, "volume.beta.kubernetes.io/storage-class").or(claim.spec.as_ref()?.storage_class_name.as_deref())
 }
 
 pub fn volume_name(claim: &PersistentVolumeClaim) -> Option<&str> {
@@ -38,8 +34,7 @@ pub fn is_block(claim: &PersistentVolumeClaim) -> bool {
 pub fn size(claim: &PersistentVolumeClaim) -> Result<Size> {
     let resources = claim.spec.as_ref().and_then(|spec| spec.resources.as_ref());
     let least = storage(resources.and_then(|resources| resources.requests.as_ref()));
-    let least =
-        least.ok_or_else(|| Kind::OutOfRange.because("the claim's size is out of range"))?;
+    let least = least.ok_or_else(|| Kind::OutOfRange.because("the claim's size is out of range"))?;
     Ok(Size { least, most: storage(resources.and_then(|resources| resources.limits.as_ref())) })
 }
 

@@ -28,9 +28,7 @@ pub enum Reason {
 impl Reason {
     fn severity(self) -> &'static str {
         match self {
-            Self::ProvisioningSucceeded
-            | Self::VolumeResizeSuccessful
-            | Self::FileSystemResizeRequired => "Normal",
+            Self::ProvisioningSucceeded | Self::VolumeResizeSuccessful | Self::FileSystemResizeRequired => "Normal",
             _ => "Warning",
         }
     }
@@ -38,12 +36,7 @@ impl Reason {
 
 impl Node {
     /// Passes `result` on, after telling `object`'s owner of a failure.
-    pub(super) async fn report<T>(
-        &self,
-        object: &impl Object,
-        reason: Reason,
-        result: Result<T>,
-    ) -> Result<T> {
+    pub(super) async fn report<T>(&self, object: &impl Object, reason: Reason, result: Result<T>) -> Result<T> {
         if let Err(error) = &result {
             self.tell(object.object_ref(&()), reason, &error.to_string()).await;
         }
@@ -52,8 +45,7 @@ impl Node {
 
     /// An event that cannot be written is logged, and fails nothing.
     pub(super) async fn tell(&self, about: ObjectReference, reason: Reason, message: &str) {
-        let name =
-            format!("{}.{reason:?}", about.uid.as_deref().unwrap_or_default()).to_lowercase();
+        let name = format!("{}.{reason:?}", about.uid.as_deref().unwrap_or_default()).to_lowercase();
         let events = self.within::<Event>(about.namespace.as_deref().unwrap_or("default"));
         let now = Some(Time(jiff::Timestamp::now()));
         let event = Event {
@@ -62,19 +54,14 @@ impl Node {
             type_: Some(reason.severity().into()),
             reason: Some(format!("{reason:?}")),
             message: Some(message[..message.floor_char_boundary(LONGEST_MESSAGE)].into()),
-            source: Some(EventSource {
-                component: Some(NAME.into()),
-                host: Some(self.name.clone()),
-            }),
+            source: Some(EventSource { component: Some(NAME.into()), host: Some(self.name.clone()) }),
             reporting_component: Some(NAME.into()),
             count: Some(1),
             first_timestamp: now.clone(),
             last_timestamp: now,
             ..Default::default()
         };
-        if let Err(error) =
-            events.patch(&name, &PatchParams::apply(NAME).force(), &Patch::Apply(event)).await
-        {
+        if let Err(error) = events.patch(&name, &PatchParams::apply(NAME).force(), &Patch::Apply(event)).await {
             tracing::warn!("cannot write event {name}: {error}");
         }
     }

@@ -42,11 +42,7 @@ impl Node {
             match change {
                 Event::Apply(lease) | Event::InitApply(lease) => {
                     version = lease.metadata.resource_version;
-                    if lease
-                        .spec
-                        .and_then(|spec| spec.holder_identity)
-                        .is_some_and(|holder| holder == self.name)
-                    {
+                    if lease.spec.and_then(|spec| spec.holder_identity).is_some_and(|holder| holder == self.name) {
                         break;
                     }
                 }

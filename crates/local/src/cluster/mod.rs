@@ -57,8 +57,7 @@ struct Node {
 
 /// Serves the cluster until the future is dropped. Failures of single objects are retried, not returned.
 pub async fn serve(options: &Options, store: Arc<Store>) -> Result<()> {
-    let PodOptions { pod_name: Some(name), pod_namespace: Some(namespace), pod_uid: Some(uid) } =
-        options.pod.clone()
+    let PodOptions { pod_name: Some(name), pod_namespace: Some(namespace), pod_uid: Some(uid) } = options.pod.clone()
     else {
         return Err(Kind::Invalid.because("POD_NAME, POD_NAMESPACE and POD_UID must be set"));
     };
@@ -70,13 +69,7 @@ pub async fn serve(options: &Options, store: Arc<Store>) -> Result<()> {
         name: options.node.clone(),
         key: NodeKey::of(&options.node),
         namespace,
-        pod: OwnerReference {
-            api_version: "v1".into(),
-            kind: "Pod".into(),
-            name,
-            uid,
-            ..Default::default()
-        },
+        pod: OwnerReference { api_version: "v1".into(), kind: "Pod".into(), name, uid, ..Default::default() },
         store,
         classes: classes.as_reader(),
         volumes: volumes.as_reader(),
@@ -107,15 +100,13 @@ impl Node {
     }
 
     async fn serve_volumes(&self, cache: Writer<PersistentVolume>) {
-        let changes = api::cached(cache, api::watch(self.all(), self.labelled()))
-            .inspect(|change| self.notice(change));
+        let changes = api::cached(cache, api::watch(self.all(), self.labelled())).inspect(|change| self.notice(change));
         queue::serve(changes, |_| true, async |volume| self.tend_volume(volume).await).await;
     }
 
     async fn serve_contents(&self, cache: Writer<VolumeSnapshotContent>) {
         snapshot_api::installed(self.client.clone()).await;
-        let changes = api::cached(cache, api::watch(self.all(), self.labelled()))
-            .inspect(|change| self.notice(change));
+        let changes = api::cached(cache, api::watch(self.all(), self.labelled())).inspect(|change| self.notice(change));
         queue::serve(changes, |_| true, async |content| self.tend_content(content).await).await;
     }
 

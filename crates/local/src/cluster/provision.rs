@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{
-    CSIPersistentVolumeSource, NodeSelector, NodeSelectorRequirement, NodeSelectorTerm,
-    PersistentVolume, PersistentVolumeClaim, PersistentVolumeSpec, VolumeNodeAffinity,
+    CSIPersistentVolumeSource, NodeSelector, NodeSelectorRequirement, NodeSelectorTerm, PersistentVolume,
+    PersistentVolumeClaim, PersistentVolumeSpec, VolumeNodeAffinity,
 };
 use k8s_openapi::api::storage::v1::StorageClass;
 use kube::api::{ObjectMeta, PostParams};
@@ -44,14 +44,9 @@ impl Node {
             Err(error) if error.kind == Kind::NoRoom && blank => {
                 // Without the annotation, the scheduler chooses again.
                 let patch = json!({"metadata": {"annotations": {claim::SELECTED_NODE: null}}});
-                api::amend(
-                    &self.within(&claim.namespace().unwrap_or_default()),
-                    claim,
-                    Part::Main,
-                    patch,
-                )
-                .await
-                .map(drop)
+                api::amend(&self.within(&claim.namespace().unwrap_or_default()), claim, Part::Main, patch)
+                    .await
+                    .map(drop)
             }
             other => other,
         }
@@ -72,18 +67,14 @@ impl Node {
             block: claim::is_block(claim),
             parameters,
             origin,
-            claim: Some(Claim {
-                namespace: claim.namespace().unwrap_or_default(),
-                name: claim.name_any(),
-            }),
+            claim: Some(Claim { namespace: claim.namespace().unwrap_or_default(), name: claim.name_any() }),
         };
         let record = self.store.run(move |store| store.create(&new)).await?;
         let volume = self.persistent_volume(claim, &class, &pool, &record);
         let created = api::unless_raced(self.all().create(&PostParams::default(), &volume).await);
         if created.cannot(|| format!("create PersistentVolume {}", volume.name_any()))?.is_some() {
             let (name, size) = (volume.name_any(), quantity::format(record.size));
-            let message =
-                format!("made volume {name} of {size} in pool {pool} on node {}", self.name);
+            let message = format!("made volume {name} of {size} in pool {pool} on node {}", self.name);
             self.tell(claim.object_ref(&()), Reason::ProvisioningSucceeded, &message).await;
         }
         Ok(())
@@ -91,11 +82,9 @@ impl Node {
 
     pub(super) fn class_of(&self, claim: &PersistentVolumeClaim) -> Result<Arc<StorageClass>> {
         let name = claim::class_name(claim).unwrap_or_default();
-        let class =
-            self.classes.get(&ObjectRef::new(name)).filter(|class| class.provisioner == NAME);
+        let class = self.classes.get(&ObjectRef::new(name)).filter(|class| class.provisioner == NAME);
         class.ok_or_else(|| {
-            Kind::NotFound
-                .because(format!("there is no storage class {name:?} of driver {NAME}; create it"))
+            Kind::NotFound.because(format!("there is no storage class {name:?} of driver {NAME}; create it"))
         })
     }
 
@@ -140,8 +129,7 @@ impl Node {
 
     fn affinity(&self) -> VolumeNodeAffinity {
         let values = Some(vec![self.key.as_str().into()]);
-        let here =
-            NodeSelectorRequirement { key: NODE_LABEL.into(), operator: "In".into(), values };
+        let here = NodeSelectorRequirement { key: NODE_LABEL.into(), operator: "In".into(), values };
         let term = NodeSelectorTerm { match_expressions: Some(vec![here]), match_fields: None };
         VolumeNodeAffinity { required: Some(NodeSelector { node_selector_terms: vec![term] }) }
     }
@@ -150,9 +138,7 @@ impl Node {
 /// Refuses what the driver cannot honour, rather than ignore it.
 fn check(claim: &PersistentVolumeClaim) -> Result<()> {
     let Some(spec) = &claim.spec else { return Ok(()) };
-    let refusal = if let Some(mode) =
-        spec.access_modes.iter().flatten().find(|mode| mode.ends_with("Many"))
-    {
+    let refusal = if let Some(mode) = spec.access_modes.iter().flatten().find(|mode| mode.ends_with("Many")) {
         format!(
             "access mode {mode} spans nodes, and a local volume is on one; use ReadWriteOnce or \
              ReadWriteOncePod"

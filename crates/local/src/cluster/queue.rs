@@ -79,8 +79,7 @@ async fn settle<K: ResourceExt>(
             Ok(()) => return uid,
             Err(error) => {
                 tracing::warn!("{}: {error}", object.name_any());
-                let _ =
-                    tokio::time::timeout(delays.next().unwrap_or_default(), latest.changed()).await;
+                let _ = tokio::time::timeout(delays.next().unwrap_or_default(), latest.changed()).await;
             }
         }
     }
@@ -98,8 +97,7 @@ mod tests {
 
     fn version(number: &str) -> Event<PersistentVolume> {
         let mut volume = PersistentVolume::default();
-        (volume.metadata.uid, volume.metadata.resource_version) =
-            (Some("one".into()), Some(number.into()));
+        (volume.metadata.uid, volume.metadata.resource_version) = (Some("one".into()), Some(number.into()));
         Event::Apply(volume)
     }
 

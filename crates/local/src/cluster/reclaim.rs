@@ -28,8 +28,7 @@ enum Fate {
 }
 
 fn fate(volume: &PersistentVolume) -> Fate {
-    let policy =
-        volume.spec.as_ref().and_then(|spec| spec.persistent_volume_reclaim_policy.as_deref());
+    let policy = volume.spec.as_ref().and_then(|spec| spec.persistent_volume_reclaim_policy.as_deref());
     if policy != Some(DELETE) || api::annotation(volume, PROVISIONED_BY) != Some(NAME) {
         return Fate::Keep;
     }
@@ -50,17 +49,8 @@ impl Node {
         let handed = id.clone();
         self.store.run(move |store| store.hand_over(&handed)).await?;
         match fate(volume) {
-            Fate::Delete => {
-                self.report(
-                    volume,
-                    Reason::VolumeFailedDelete,
-                    self.delete_volume(volume, id).await,
-                )
-                .await
-            }
-            fate => api::set_finalizer(&self.all(), volume, FINALIZER, fate == Fate::Guard)
-                .await
-                .map(drop),
+            Fate::Delete => self.report(volume, Reason::VolumeFailedDelete, self.delete_volume(volume, id).await).await,
+            fate => api::set_finalizer(&self.all(), volume, FINALIZER, fate == Fate::Guard).await.map(drop),
         }
     }
 
@@ -68,21 +58,16 @@ impl Node {
         let (volumes, name) = (self.all::<PersistentVolume>(), seen.name_any());
         // The watch may lag behind someone who is rescuing the volume.
         let current = api::get(&volumes, &name).await?;
-        let Some(volume) =
-            current.filter(|current| current.uid() == seen.uid() && fate(current) == Fate::Delete)
+        let Some(volume) = current.filter(|current| current.uid() == seen.uid() && fate(current) == Fate::Delete)
         else {
             return Ok(());
         };
         self.check_deletable(&volume)?;
         self.store.run(move |store| store.delete(Shelf::Volumes, &id)).await?;
         let preconditions = Some(Preconditions { uid: volume.uid(), resource_version: None });
-        let deleted = api::unless_raced(
-            volumes.delete(&name, &DeleteParams { preconditions, ..Default::default() }).await,
-        );
-        match deleted
-            .cannot(|| format!("delete PersistentVolume {name}"))?
-            .and_then(|answer| answer.left())
-        {
+        let deleted =
+            api::unless_raced(volumes.delete(&name, &DeleteParams { preconditions, ..Default::default() }).await);
+        match deleted.cannot(|| format!("delete PersistentVolume {name}"))?.and_then(|answer| answer.left()) {
             Some(volume) => api::set_finalizer(&volumes, &volume, FINALIZER, false).await.map(drop),
             None => Ok(()),
         }
@@ -90,15 +75,12 @@ impl Node {
 
     fn check_deletable(&self, volume: &PersistentVolume) -> Result<()> {
         // A volume in a pool that is no longer configured would look deleted already.
-        let attributes =
-            volume.spec.as_ref().and_then(|spec| spec.csi.as_ref()?.volume_attributes.as_ref());
+        let attributes = volume.spec.as_ref().and_then(|spec| spec.csi.as_ref()?.volume_attributes.as_ref());
         if let Some(pool) = attributes.and_then(|attributes| attributes.get(POOL)) {
             self.store.check_pool(pool)?;
         }
         let handle = claim::handle(volume);
-        let shares = |other: &PersistentVolume| {
-            other.uid() != volume.uid() && claim::handle(other) == handle
-        };
+        let shares = |other: &PersistentVolume| other.uid() != volume.uid() && claim::handle(other) == handle;
         match self.volumes.find(shares) {
             Some(other) => Err(Kind::NotYet.because(format!(
                 "PersistentVolume {} has the same data; set this one's reclaim policy to \
@@ -142,11 +124,7 @@ mod tests {
             ("Retain", "Released", false, Fate::Keep),
             ("Retain", "Released", true, Fate::Keep),
         ] {
-            assert_eq!(
-                fate(&volume(policy, phase, deleted)),
-                expected,
-                "{policy} {phase} {deleted}"
-            );
+            assert_eq!(fate(&volume(policy, phase, deleted)), expected, "{policy} {phase} {deleted}");
         }
     }
 

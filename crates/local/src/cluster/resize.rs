@@ -1,9 +1,7 @@
 //! Grows a volume when its claim asks for more. The driver finishes the job itself where it can, which
 //! saves waiting for the kubelet's next look at the pod.
 
-use k8s_openapi::api::core::v1::{
-    PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimCondition,
-};
+use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimCondition};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::runtime::reflector::ObjectRef;
 use kube::{Resource, ResourceExt};
@@ -24,9 +22,7 @@ pub fn is_due(claim: &PersistentVolumeClaim) -> bool {
     has.zip(claim::size(claim).ok()).is_some_and(|(has, wants)| wants.least > has)
 }
 
-fn conditions(
-    claim: &PersistentVolumeClaim,
-) -> impl Iterator<Item = &PersistentVolumeClaimCondition> {
+fn conditions(claim: &PersistentVolumeClaim) -> impl Iterator<Item = &PersistentVolumeClaimCondition> {
     claim.status.iter().flat_map(|status| status.conditions.iter().flatten())
 }
 
@@ -40,19 +36,17 @@ fn capacity(volume: &PersistentVolume) -> Option<u64> {
 
 impl Node {
     pub(super) async fn resize(&self, claim: &PersistentVolumeClaim) -> Result<()> {
-        let growth =
-            match self.report(claim, Reason::VolumeResizeFailed, self.grow(claim).await).await {
-                Ok(Some(growth)) => growth,
-                Ok(None) => return Ok(()),
-                Err(error) => {
-                    // Written once: each write wakes this work again.
-                    if !has_condition(claim, FAILED) {
-                        self.set_status(claim, json!({}), Some((FAILED, &error.to_string())))
-                            .await?;
-                    }
-                    return Err(error);
+        let growth = match self.report(claim, Reason::VolumeResizeFailed, self.grow(claim).await).await {
+            Ok(Some(growth)) => growth,
+            Ok(None) => return Ok(()),
+            Err(error) => {
+                // Written once: each write wakes this work again.
+                if !has_condition(claim, FAILED) {
+                    self.set_status(claim, json!({}), Some((FAILED, &error.to_string()))).await?;
                 }
-            };
+                return Err(error);
+            }
+        };
         let (resources, size) = (claim::resources(growth.size), quantity::format(growth.size));
         let (reason, message) = match growth.deferred {
             None => {
@@ -70,8 +64,7 @@ impl Node {
                      that use it, then start them"
                 );
                 let waiting = json!({claim::STORAGE: "NodeResizePending"});
-                let status =
-                    json!({"allocatedResources": resources, "allocatedResourceStatuses": waiting});
+                let status = json!({"allocatedResources": resources, "allocatedResourceStatuses": waiting});
                 self.set_status(claim, status, Some((PENDING, &message))).await?;
                 (Reason::FileSystemResizeRequired, message)
             }
@@ -83,10 +76,7 @@ impl Node {
     /// Grows the volume and its PersistentVolume, unless the rest is already the kubelet's to do.
     async fn grow(&self, claim: &PersistentVolumeClaim) -> Result<Option<Growth>> {
         let (name, size) = (claim::volume_name(claim).unwrap_or_default(), claim::size(claim)?);
-        let volume = self
-            .volumes
-            .get(&ObjectRef::new(name))
-            .filter(|volume| claim::belongs_to(volume, claim));
+        let volume = self.volumes.get(&ObjectRef::new(name)).filter(|volume| claim::belongs_to(volume, claim));
         let id = volume.as_ref().and_then(|volume| self.own(claim::handle(volume)));
         let (Some(volume), Some(id)) = (volume, id) else {
             let label = crate::NODE_LABEL;
@@ -102,10 +92,7 @@ impl Node {
         let growth = self.store.run(move |store| store.grow(&id, size)).await?;
         if capacity(&volume) < Some(growth.size) {
             let patch = json!({"spec": {"capacity": claim::resources(growth.size)}});
-            let changed = || {
-                Kind::Busy
-                    .because(format!("volume {name} changed meanwhile; this will be tried again"))
-            };
+            let changed = || Kind::Busy.because(format!("volume {name} changed meanwhile; this will be tried again"));
             api::amend(&self.all(), &*volume, Part::Main, patch).await?.ok_or_else(changed)?;
         }
         Ok(Some(growth))
@@ -118,8 +105,7 @@ impl Node {
         mut status: Value,
         condition: Option<(&str, &str)>,
     ) -> Result<()> {
-        let others =
-            conditions(claim).filter(|condition| !condition.type_.contains("Resiz")).cloned();
+        let others = conditions(claim).filter(|condition| !condition.type_.contains("Resiz")).cloned();
         let condition = condition.map(|(name, message)| PersistentVolumeClaimCondition {
             type_: name.into(),
             status: "True".into(),

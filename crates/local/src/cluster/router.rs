@@ -21,14 +21,11 @@ impl Node {
         let claims = async {
             let _ = self.classes.wait_until_ready().await;
             let wanted = |claim: &PersistentVolumeClaim| {
-                let unrouted =
-                    claim::volume_name(claim).is_some() && api::node_label(claim).is_none();
+                let unrouted = claim::volume_name(claim).is_some() && api::node_label(claim).is_none();
                 provision::is_due(claim) || (claim::is_ours(claim) && unrouted)
             };
             let work = async |claim: &PersistentVolumeClaim| {
-                let node = self
-                    .report(claim, Reason::ProvisioningFailed, self.node_for(claim).await)
-                    .await?;
+                let node = self.report(claim, Reason::ProvisioningFailed, self.node_for(claim).await).await?;
                 label(&self.within(&claim.namespace().unwrap_or_default()), claim, node).await
             };
             super::queue::serve(api::watch(self.all(), Config::default()), wanted, work).await;
@@ -37,23 +34,15 @@ impl Node {
             snapshot_api::installed(self.client.clone()).await;
             let node = |content: &VolumeSnapshotContent| content.source().map(|handle| handle.node);
             let work = async |content: &_| label(&self.all(), content, node(content)).await;
-            super::queue::serve(
-                api::watch(self.all(), Config::default()),
-                |content| node(content).is_some(),
-                work,
-            )
-            .await;
+            super::queue::serve(api::watch(self.all(), Config::default()), |content| node(content).is_some(), work)
+                .await;
         };
         tokio::join!(claims, contents);
     }
 
     async fn node_for(&self, claim: &PersistentVolumeClaim) -> Result<Option<NodeKey>> {
         if let Some(name) = claim::volume_name(claim) {
-            return Ok(api::get(&self.all(), name)
-                .await?
-                .as_ref()
-                .and_then(claim::handle)
-                .map(|handle| handle.node));
+            return Ok(api::get(&self.all(), name).await?.as_ref().and_then(claim::handle).map(|handle| handle.node));
         }
         // The scheduler ignores data sources. The new volume's affinity brings the pod to its source.
         if !matches!(source::wanted(claim), Wanted::Blank) {
@@ -78,12 +67,5 @@ async fn label<K: Object>(api: &Api<K>, object: &K, node: Option<NodeKey>) -> Re
     let Some(node) = node.filter(|node| api::node_label(object) != Some(node.as_str())) else {
         return Ok(());
     };
-    api::amend(
-        api,
-        object,
-        Part::Main,
-        json!({"metadata": {"labels": {NODE_LABEL: node.as_str()}}}),
-    )
-    .await
-    .map(drop)
+    api::amend(api, object, Part::Main, json!({"metadata": {"labels": {NODE_LABEL: node.as_str()}}})).await.map(drop)
 }

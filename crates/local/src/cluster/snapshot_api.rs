@@ -40,18 +40,8 @@ macro_rules! resource {
 }
 
 resource!(VolumeSnapshot, "snapshot.storage.k8s.io", "volumesnapshots", NamespaceResourceScope);
-resource!(
-    VolumeSnapshotContent,
-    "snapshot.storage.k8s.io",
-    "volumesnapshotcontents",
-    ClusterResourceScope
-);
-resource!(
-    CustomResourceDefinition,
-    "apiextensions.k8s.io",
-    "customresourcedefinitions",
-    ClusterResourceScope
-);
+resource!(VolumeSnapshotContent, "snapshot.storage.k8s.io", "volumesnapshotcontents", ClusterResourceScope);
+resource!(CustomResourceDefinition, "apiextensions.k8s.io", "customresourcedefinitions", ClusterResourceScope);
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -112,8 +102,7 @@ impl VolumeSnapshotContent {
     pub fn snapshot(&self) -> Option<Handle> {
         let mut handle = self.source()?;
         if self.spec.source.snapshot_handle.is_none() {
-            handle.id =
-                crate::handle::Id::for_name(&format!("snapshot-{}", self.metadata.uid.as_ref()?));
+            handle.id = crate::handle::Id::for_name(&format!("snapshot-{}", self.metadata.uid.as_ref()?));
         }
         Some(handle)
     }
@@ -140,8 +129,7 @@ struct Condition {
 /// Waits until the cluster serves snapshot contents, which may be never.
 pub async fn installed(client: Client) {
     let config = Config::default().fields(&format!("metadata.name=volumesnapshotcontents.{GROUP}"));
-    let established =
-        |condition: &Condition| condition.r#type == "Established" && condition.status == "True";
+    let established = |condition: &Condition| condition.r#type == "Established" && condition.status == "True";
     let mut changes = api::watch(Api::<CustomResourceDefinition>::all(client), config);
     while let Some(change) = changes.next().await {
         if let Event::Apply(definition) | Event::InitApply(definition) = change

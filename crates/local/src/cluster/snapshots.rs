@@ -18,13 +18,7 @@ impl Node {
     pub(super) async fn tend_content(&self, content: &VolumeSnapshotContent) -> Result<()> {
         let Some(id) = self.own(content.snapshot()) else { return Ok(()) };
         if api::is_deleted(content) {
-            return self
-                .report(
-                    content,
-                    Reason::SnapshotDeleteError,
-                    self.delete_snapshot(content, id).await,
-                )
-                .await;
+            return self.report(content, Reason::SnapshotDeleteError, self.delete_snapshot(content, id).await).await;
         }
         if content.status.ready_to_use {
             return Ok(());
@@ -33,26 +27,15 @@ impl Node {
         let Some(content) = api::set_finalizer(&self.all(), content, FINALIZER, true).await? else {
             return Ok(());
         };
-        let taken = self
-            .report(
-                &content,
-                Reason::SnapshotCreationFailed,
-                self.take_snapshot(&content, id).await,
-            )
-            .await;
+        let taken = self.report(&content, Reason::SnapshotCreationFailed, self.take_snapshot(&content, id).await).await;
         // Written once: each write wakes this work again.
         if let (Err(error), None) = (&taken, content.status.error) {
             let error = json!({
                 "message": error.to_string(),
                 "time": format!("{:.0}", jiff::Timestamp::now()),
             });
-            api::amend(
-                &self.all(),
-                &content,
-                Part::Status,
-                json!({"status": {"readyToUse": false, "error": error}}),
-            )
-            .await?;
+            api::amend(&self.all(), &content, Part::Status, json!({"status": {"readyToUse": false, "error": error}}))
+                .await?;
         }
         taken
     }

@@ -32,34 +32,21 @@ pub fn wanted(claim: &PersistentVolumeClaim) -> Wanted<'_> {
         (snapshot_api::GROUP, "VolumeSnapshot") => Wanted::Restore(name),
         _ => return Wanted::Populated,
     };
-    if namespace.is_none() || *namespace == claim.metadata.namespace {
-        wanted
-    } else {
-        Wanted::OtherNamespace
-    }
+    if namespace.is_none() || *namespace == claim.metadata.namespace { wanted } else { Wanted::OtherNamespace }
 }
 
 impl Node {
     /// The claim's source and the node that holds it, if it has one.
-    pub(super) async fn origin(
-        &self,
-        claim: &PersistentVolumeClaim,
-    ) -> Result<Option<(Origin, NodeKey)>> {
+    pub(super) async fn origin(&self, claim: &PersistentVolumeClaim) -> Result<Option<(Origin, NodeKey)>> {
         let namespace = claim.namespace().unwrap_or_default();
         match wanted(claim) {
             Wanted::Blank | Wanted::Populated => Ok(None),
-            Wanted::OtherNamespace => {
-                Err(Kind::Invalid.because("a data source must be in the claim's own namespace"))
-            }
+            Wanted::OtherNamespace => Err(Kind::Invalid.because("a data source must be in the claim's own namespace")),
             Wanted::Clone(name) => {
-                let source: PersistentVolumeClaim =
-                    existing(&self.within(&namespace), name).await?;
-                let unbound = || {
-                    Kind::NotYet
-                        .because(format!("claim {name} is not bound yet; start a pod that uses it"))
-                };
-                let volume =
-                    existing(&self.all(), claim::volume_name(&source).ok_or_else(unbound)?).await?;
+                let source: PersistentVolumeClaim = existing(&self.within(&namespace), name).await?;
+                let unbound =
+                    || Kind::NotYet.because(format!("claim {name} is not bound yet; start a pod that uses it"));
+                let volume = existing(&self.all(), claim::volume_name(&source).ok_or_else(unbound)?).await?;
                 clone_of(&source, &volume).map(Some)
             }
             Wanted::Restore(name) => {
@@ -73,12 +60,8 @@ impl Node {
 }
 
 async fn existing<K: Object>(api: &kube::Api<K>, name: &str) -> Result<K> {
-    let absent = || {
-        Kind::NotFound.because(format!(
-            "the claim's source needs {} {name}, which does not exist",
-            K::kind(&())
-        ))
-    };
+    let absent =
+        || Kind::NotFound.because(format!("the claim's source needs {} {name}, which does not exist", K::kind(&())));
     api::get(api, name).await?.ok_or_else(absent)
 }
 
@@ -86,13 +69,8 @@ fn not_ready(snapshot: &str) -> crate::Error {
     Kind::NotYet.because(format!("snapshot {snapshot} is not ready; the claim waits for it"))
 }
 
-fn clone_of(
-    source: &PersistentVolumeClaim,
-    volume: &PersistentVolume,
-) -> Result<(Origin, NodeKey)> {
-    let refuse = |why: &str| {
-        Kind::NotYet.because(format!("claim {} cannot be cloned: {why}", source.name_any()))
-    };
+fn clone_of(source: &PersistentVolumeClaim, volume: &PersistentVolume) -> Result<(Origin, NodeKey)> {
+    let refuse = |why: &str| Kind::NotYet.because(format!("claim {} cannot be cloned: {why}", source.name_any()));
     if api::is_deleted(source) {
         return Err(refuse("it is being deleted"));
     }
@@ -103,13 +81,9 @@ fn clone_of(
     Ok((Origin { source: Source::Volume(handle.id), may_change_mode: false }, handle.node))
 }
 
-fn restore_of(
-    snapshot: &VolumeSnapshot,
-    content: &VolumeSnapshotContent,
-) -> Result<(Origin, NodeKey)> {
+fn restore_of(snapshot: &VolumeSnapshot, content: &VolumeSnapshotContent) -> Result<(Origin, NodeKey)> {
     let name = snapshot.name_any();
-    let refuse =
-        |why: &str| Kind::NotYet.because(format!("snapshot {name} cannot be restored: {why}"));
+    let refuse = |why: &str| Kind::NotYet.because(format!("snapshot {name} cannot be restored: {why}"));
     let (named, own) = (&content.spec.volume_snapshot_ref, &snapshot.metadata);
     if api::is_deleted(snapshot) {
         return Err(refuse("it is being deleted"));
@@ -166,10 +140,7 @@ mod tests {
     #[test]
     fn a_restore_needs_a_snapshot_and_content_that_name_each_other() {
         let (origin, node) = restore(&("/status/snapshotHandle", json!("stolen@b"))).unwrap();
-        assert_eq!(
-            (origin.source, node.as_str()),
-            (Source::Snapshot(crate::handle::Id::for_name("snapshot-7")), "a")
-        );
+        assert_eq!((origin.source, node.as_str()), (Source::Snapshot(crate::handle::Id::for_name("snapshot-7")), "a"));
         for change in [
             ("/spec/volumeSnapshotRef/uid", json!("2")),
             ("/spec/volumeSnapshotRef/uid", Value::Null),

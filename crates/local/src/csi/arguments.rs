@@ -20,20 +20,16 @@ pub fn required<'a>(field: &str, value: &'a str) -> Result<&'a str> {
 /// that the driver never made gives an id that it will not find.
 pub fn id(handle: &str) -> Result<Id> {
     let unknown = || Id::for_name(&format!("unknown {handle}"));
-    Ok(Handle::parse(required("volume or snapshot id", handle)?)
-        .map_or_else(unknown, |handle| handle.id))
+    Ok(Handle::parse(required("volume or snapshot id", handle)?).map_or_else(unknown, |handle| handle.id))
 }
 
 pub fn path<'a>(field: &str, value: &'a str) -> Result<&'a Path> {
     let path = Path::new(required(field, value)?);
-    path.is_absolute()
-        .then_some(path)
-        .ok_or_else(|| Kind::Invalid.because(format!("the {field} is not absolute")))
+    path.is_absolute().then_some(path).ok_or_else(|| Kind::Invalid.because(format!("the {field} is not absolute")))
 }
 
 pub fn size(range: Option<&CapacityRange>) -> Result<Size> {
-    let bytes =
-        |value: i64| u64::try_from(value).map_err(|_| Kind::Invalid.because("a size is negative"));
+    let bytes = |value: i64| u64::try_from(value).map_err(|_| Kind::Invalid.because("a size is negative"));
     let (least, most) = range.map_or((0, 0), |range| (range.required_bytes, range.limit_bytes));
     Ok(Size { least: bytes(least)?, most: Some(bytes(most)?).filter(|most| *most > 0) })
 }
@@ -43,17 +39,14 @@ pub fn access(capability: Option<&VolumeCapability>) -> Result<(Access, Mode)> {
     let mode = match capability.access_mode.as_ref().map_or(Mode::Unknown, |access| access.mode()) {
         Mode::Unknown => return Err(missing("access mode")),
         Mode::MultiNodeReaderOnly | Mode::MultiNodeSingleWriter | Mode::MultiNodeMultiWriter => {
-            return Err(Kind::Invalid
-                .because("a local volume serves one node; use ReadWriteOnce or ReadWriteOncePod"));
+            return Err(Kind::Invalid.because("a local volume serves one node; use ReadWriteOnce or ReadWriteOncePod"));
         }
         mode => mode,
     };
     match (&capability.block, &capability.mount) {
         (Some(_), None) => Ok((Access::Block, mode)),
         (None, Some(mount)) => {
-            let filesystem = (!mount.fs_type.is_empty())
-                .then(|| Filesystem::parse(&mount.fs_type))
-                .transpose()?;
+            let filesystem = (!mount.fs_type.is_empty()).then(|| Filesystem::parse(&mount.fs_type)).transpose()?;
             Ok((Access::Mount { filesystem, options: mount.mount_flags.clone() }, mode))
         }
         _ => Err(missing("access type")),

@@ -9,16 +9,10 @@ use crate::store::{Access, NewVolume, Origin, Parameters, Shelf, Source};
 use crate::{Kind, Result};
 
 impl Plugin {
-    pub(super) fn create_volume(
-        &self,
-        request: CreateVolumeRequest,
-    ) -> Result<CreateVolumeResponse> {
+    pub(super) fn create_volume(&self, request: CreateVolumeRequest) -> Result<CreateVolumeResponse> {
         let id = Id::for_name(required("name", &request.name)?);
         let mut parameters = Parameters::parse(&request.parameters)?;
-        let accesses = request
-            .volume_capabilities
-            .iter()
-            .map(|capability| Ok(arguments::access(Some(capability))?.0));
+        let accesses = request.volume_capabilities.iter().map(|capability| Ok(arguments::access(Some(capability))?.0));
         let accesses = accesses.collect::<Result<Vec<_>>>()?;
         let block = match accesses.first().ok_or_else(|| missing("volume capability"))? {
             Access::Block => true,
@@ -28,15 +22,11 @@ impl Plugin {
             }
         };
         if accesses.iter().any(|access| matches!(access, Access::Block) != block) {
-            return Err(
-                Kind::Invalid.because("a volume is a file system or a raw device, not both")
-            );
+            return Err(Kind::Invalid.because("a volume is a file system or a raw device, not both"));
         }
-        let requisite =
-            request.accessibility_requirements.map(|needs| needs.requisite).unwrap_or_default();
+        let requisite = request.accessibility_requirements.map(|needs| needs.requisite).unwrap_or_default();
         if !requisite.is_empty() && !requisite.contains(&self.topology()) {
-            return Err(Kind::NoRoom
-                .because(format!("this driver makes volumes only on node {}", self.node)));
+            return Err(Kind::NoRoom.because(format!("this driver makes volumes only on node {}", self.node)));
         }
         let origin = request.volume_content_source.as_ref().map(origin).transpose()?;
         let size = arguments::size(request.capacity_range.as_ref())?;
@@ -63,9 +53,8 @@ impl Plugin {
             return Err(missing("volume capability"));
         }
         let content = self.store.record(Shelf::Volumes, &arguments::id(&volume_id)?)?.content;
-        let checked = volume_capabilities
-            .iter()
-            .try_for_each(|wanted| arguments::access(Some(wanted))?.0.check(content));
+        let checked =
+            volume_capabilities.iter().try_for_each(|wanted| arguments::access(Some(wanted))?.0.check(content));
         Ok(ValidateVolumeCapabilitiesResponse {
             confirmed: checked.is_ok().then_some(Confirmed { volume_capabilities }),
             message: checked.err().map(|refusal| refusal.to_string()).unwrap_or_default(),
@@ -75,15 +64,10 @@ impl Plugin {
     pub(super) fn capacity(&self, request: GetCapacityRequest) -> Result<GetCapacityResponse> {
         let here = request.accessible_topology.is_none_or(|topology| topology == self.topology());
         let space = self.store.space(&Parameters::parse(&request.parameters)?.pool)?;
-        Ok(GetCapacityResponse {
-            available_capacity: if here { space.available.cast_signed() } else { 0 },
-        })
+        Ok(GetCapacityResponse { available_capacity: if here { space.available.cast_signed() } else { 0 } })
     }
 
-    pub(super) fn create_snapshot(
-        &self,
-        request: CreateSnapshotRequest,
-    ) -> Result<CreateSnapshotResponse> {
+    pub(super) fn create_snapshot(&self, request: CreateSnapshotRequest) -> Result<CreateSnapshotResponse> {
         let id = Id::for_name(required("name", &request.name)?);
         let record = self.store.snapshot(&id, &arguments::id(&request.source_volume_id)?)?;
         let snapshot = Snapshot {
@@ -99,10 +83,7 @@ impl Plugin {
         Ok(CreateSnapshotResponse { snapshot: Some(snapshot) })
     }
 
-    pub(super) fn expand(
-        &self,
-        request: ControllerExpandVolumeRequest,
-    ) -> Result<ControllerExpandVolumeResponse> {
+    pub(super) fn expand(&self, request: ControllerExpandVolumeRequest) -> Result<ControllerExpandVolumeResponse> {
         let id = arguments::id(&request.volume_id)?;
         let range = request.capacity_range.ok_or_else(|| missing("capacity range"))?;
         let growth = self.store.grow(&id, arguments::size(Some(&range))?)?;

@@ -29,9 +29,7 @@ pub struct Socket {
 impl Socket {
     pub fn bind(path: PathBuf) -> Result<Self> {
         let bind = || {
-            path.parent()
-                .map(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder))
-                .transpose()?;
+            path.parent().map(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder)).transpose()?;
             found(fs::remove_file(&path))?;
             let listener = UnixListener::bind(&path)?;
             fs::set_permissions(&path, Permissions::from_mode(0o600)).map(|()| listener)
@@ -41,13 +39,9 @@ impl Socket {
 
     pub async fn serve(&self, plugin: Arc<Plugin>) -> Result<()> {
         let connections = futures::stream::poll_fn(|context| {
-            self.listener
-                .poll_accept(context)
-                .map(|accepted| Some(accepted.map(|(stream, _)| stream)))
+            self.listener.poll_accept(context).map(|accepted| Some(accepted.map(|(stream, _)| stream)))
         });
-        let served = tonic::transport::Server::builder()
-            .serve_with_incoming(Service(plugin), connections)
-            .await;
+        let served = tonic::transport::Server::builder().serve_with_incoming(Service(plugin), connections).await;
         served.cannot(|| format!("serve {}", self.path.display()))
     }
 }
@@ -90,10 +84,7 @@ impl UnaryService<Bytes> for Call {
     fn call(&mut self, request: Request<Bytes>) -> Self::Future {
         let Self { plugin, method } = self.clone();
         let work = tokio::task::spawn_blocking(move || plugin.call(&method, request.get_ref()));
-        async move {
-            work.await.map_err(|error| Status::internal(error.to_string()))?.map(Response::new)
-        }
-        .boxed()
+        async move { work.await.map_err(|error| Status::internal(error.to_string()))?.map(Response::new) }.boxed()
     }
 }
 

@@ -1,8 +1,8 @@
 //! What the driver is and can do.
 
 use super::messages::{
-    Capabilities, Capability, CapabilityType, Empty, GetPluginInfoResponse, NodeGetInfoResponse,
-    PluginInfo, RegistrationStatus,
+    Capabilities, Capability, CapabilityType, Empty, GetPluginInfoResponse, NodeGetInfoResponse, PluginInfo,
+    RegistrationStatus,
 };
 use super::{Plugin, Registration};
 use crate::NAME;
@@ -16,10 +16,8 @@ pub fn plugin_capabilities() -> Capabilities {
     const VOLUME_ACCESSIBILITY_CONSTRAINTS: i32 = 2;
     const ONLINE: i32 = 1;
     let mut all = list(&[CONTROLLER_SERVICE, VOLUME_ACCESSIBILITY_CONSTRAINTS]);
-    all.capabilities.push(Capability {
-        service_or_rpc: None,
-        volume_expansion: Some(CapabilityType { value: ONLINE }),
-    });
+    all.capabilities
+        .push(Capability { service_or_rpc: None, volume_expansion: Some(CapabilityType { value: ONLINE }) });
     all
 }
 
@@ -46,29 +44,17 @@ pub fn node_capabilities() -> Capabilities {
     const EXPAND_VOLUME: i32 = 3;
     const VOLUME_CONDITION: i32 = 4;
     const SINGLE_NODE_MULTI_WRITER: i32 = 5;
-    list(&[
-        STAGE_UNSTAGE_VOLUME,
-        GET_VOLUME_STATS,
-        EXPAND_VOLUME,
-        VOLUME_CONDITION,
-        SINGLE_NODE_MULTI_WRITER,
-    ])
+    list(&[STAGE_UNSTAGE_VOLUME, GET_VOLUME_STATS, EXPAND_VOLUME, VOLUME_CONDITION, SINGLE_NODE_MULTI_WRITER])
 }
 
 fn list(values: &[i32]) -> Capabilities {
-    let capability = |&value| Capability {
-        service_or_rpc: Some(CapabilityType { value }),
-        volume_expansion: None,
-    };
+    let capability = |&value| Capability { service_or_rpc: Some(CapabilityType { value }), volume_expansion: None };
     Capabilities { capabilities: values.iter().map(capability).collect() }
 }
 
 impl Plugin {
     pub(super) fn node_info(&self) -> NodeGetInfoResponse {
-        NodeGetInfoResponse {
-            node_id: self.node.clone(),
-            accessible_topology: Some(self.topology()),
-        }
+        NodeGetInfoResponse { node_id: self.node.clone(), accessible_topology: Some(self.topology()) }
     }
 
     pub(super) fn registration_info(&self) -> PluginInfo {

@@ -55,13 +55,7 @@ pub(crate) async fn serve(plugin: Arc<Plugin>) -> Result<()> {
 impl Plugin {
     pub fn new(node: &str, kubelet_dir: &Path, store: Arc<Store>) -> Self {
         let registration = watch::Sender::new(Registration::Awaited);
-        Self {
-            node: node.into(),
-            key: NodeKey::of(node),
-            kubelet_dir: kubelet_dir.into(),
-            store,
-            registration,
-        }
+        Self { node: node.into(), key: NodeKey::of(node), kubelet_dir: kubelet_dir.into(), store, registration }
     }
 
     pub fn registration(&self) -> watch::Receiver<Registration> {
@@ -71,16 +65,10 @@ impl Plugin {
     /// Answers one call. It blocks.
     fn call(&self, method: &str, body: &[u8]) -> Result<Vec<u8>, Status> {
         match method {
-            "/pluginregistration.Registration/GetInfo" => {
-                answer(body, |_: Empty| Ok(self.registration_info()))
-            }
-            "/pluginregistration.Registration/NotifyRegistrationStatus" => {
-                answer(body, |r| Ok(self.registered(r)))
-            }
+            "/pluginregistration.Registration/GetInfo" => answer(body, |_: Empty| Ok(self.registration_info())),
+            "/pluginregistration.Registration/NotifyRegistrationStatus" => answer(body, |r| Ok(self.registered(r))),
             "/csi.v1.Identity/GetPluginInfo" => answer(body, |_: Empty| Ok(identity::info())),
-            "/csi.v1.Identity/GetPluginCapabilities" => {
-                answer(body, |_: Empty| Ok(identity::plugin_capabilities()))
-            }
+            "/csi.v1.Identity/GetPluginCapabilities" => answer(body, |_: Empty| Ok(identity::plugin_capabilities())),
             "/csi.v1.Identity/Probe" => answer(body, |_: Empty| Ok(Empty {})),
             "/csi.v1.Controller/ControllerGetCapabilities" => {
                 answer(body, |_: Empty| Ok(identity::controller_capabilities()))
@@ -90,13 +78,9 @@ impl Plugin {
             "/csi.v1.Controller/ValidateVolumeCapabilities" => answer(body, |r| self.validate(r)),
             "/csi.v1.Controller/GetCapacity" => answer(body, |r| self.capacity(r)),
             "/csi.v1.Controller/CreateSnapshot" => answer(body, |r| self.create_snapshot(r)),
-            "/csi.v1.Controller/DeleteSnapshot" => {
-                answer(body, |r| self.delete(Shelf::Snapshots, r))
-            }
+            "/csi.v1.Controller/DeleteSnapshot" => answer(body, |r| self.delete(Shelf::Snapshots, r)),
             "/csi.v1.Controller/ControllerExpandVolume" => answer(body, |r| self.expand(r)),
-            "/csi.v1.Node/NodeGetCapabilities" => {
-                answer(body, |_: Empty| Ok(identity::node_capabilities()))
-            }
+            "/csi.v1.Node/NodeGetCapabilities" => answer(body, |_: Empty| Ok(identity::node_capabilities())),
             "/csi.v1.Node/NodeGetInfo" => answer(body, |_: Empty| Ok(self.node_info())),
             "/csi.v1.Node/NodeStageVolume" => answer(body, |r| self.stage(r)),
             "/csi.v1.Node/NodeUnstageVolume" => answer(body, |r| self.unstage(r)),
@@ -121,8 +105,7 @@ fn answer<Request: Message + Default, Response: Message>(
     body: &[u8],
     handler: impl FnOnce(Request) -> Result<Response>,
 ) -> Result<Vec<u8>, Status> {
-    let request =
-        Request::decode(body).map_err(|error| Status::invalid_argument(error.to_string()))?;
+    let request = Request::decode(body).map_err(|error| Status::invalid_argument(error.to_string()))?;
     handler(request)
         .map(|response| response.encode_to_vec())
         .map_err(|error| Status::new(code(error.kind), error.to_string()))

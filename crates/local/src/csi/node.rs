@@ -49,24 +49,16 @@ impl Plugin {
         };
         let abnormal = report.problem.is_some();
         let message = report.problem.unwrap_or_else(|| "the volume is healthy".into());
-        Ok(NodeGetVolumeStatsResponse {
-            usage,
-            volume_condition: Some(VolumeCondition { abnormal, message }),
-        })
+        Ok(NodeGetVolumeStatsResponse { usage, volume_condition: Some(VolumeCondition { abnormal, message }) })
     }
 
-    pub(super) fn expand_on_node(
-        &self,
-        request: NodeExpandVolumeRequest,
-    ) -> Result<NodeExpandVolumeResponse> {
+    pub(super) fn expand_on_node(&self, request: NodeExpandVolumeRequest) -> Result<NodeExpandVolumeResponse> {
         required("volume path", &request.volume_path)?;
         let size = arguments::size(request.capacity_range.as_ref())?;
         let growth = self.store.grow(&arguments::id(&request.volume_id)?, size)?;
         match growth.deferred {
             // On this code the kubelet lets the pod run, and asks again after the next mount.
-            Some(reason) => {
-                Err(Kind::NotYet.because(format!("the volume grows at its next mount: {reason}")))
-            }
+            Some(reason) => Err(Kind::NotYet.because(format!("the volume grows at its next mount: {reason}"))),
             None => Ok(NodeExpandVolumeResponse { capacity_bytes: growth.size.cast_signed() }),
         }
     }

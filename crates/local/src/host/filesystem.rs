@@ -23,10 +23,7 @@ impl Filesystem {
         [Self::Ext4, Self::Xfs]
             .into_iter()
             .find(|filesystem| filesystem.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                Kind::Invalid
-                    .because(format!("file system {name:?} is not offered; use ext4 or xfs"))
-            })
+            .ok_or_else(|| Kind::Invalid.because(format!("file system {name:?} is not offered; use ext4 or xfs")))
     }
 
     pub fn name(self) -> &'static str {
@@ -51,12 +48,7 @@ impl Filesystem {
             Self::Ext4 => {
                 let features = "meta_bg,^resize_inode,^orphan_file";
                 let extended = "nodiscard,assume_storage_prezeroed=1";
-                run(
-                    "mkfs.ext4",
-                    &["-qF", "-m0", "-b", EXT4_BLOCK, "-O", features, "-E", extended],
-                    image,
-                    0,
-                )
+                run("mkfs.ext4", &["-qF", "-m0", "-b", EXT4_BLOCK, "-O", features, "-E", extended], image, 0)
             }
             Self::Xfs => run("mkfs.xfs", &["-qK", "-s", &format!("size={sector_size}")], image, 0),
         }
@@ -139,8 +131,7 @@ fn run(tool: &str, arguments: &[&str], target: &Path, worst_status: i32) -> Resu
         return Ok(());
     }
     let said = [output.stderr, output.stdout].join(&b' ');
-    let said: Vec<_> =
-        String::from_utf8_lossy(&said).split_whitespace().take(80).map(String::from).collect();
+    let said: Vec<_> = String::from_utf8_lossy(&said).split_whitespace().take(80).map(String::from).collect();
     Err(Kind::Internal.because(format!(
         "{tool} failed on {} ({}): {}",
         target.display(),

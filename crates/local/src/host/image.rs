@@ -48,9 +48,7 @@ impl Image {
     /// The smallest sector with which the host does direct I/O. Where it does not say, 4096 suits every disk.
     pub fn sector_size(&self) -> u32 {
         // XFS raises a file's alignment to a whole block at its first reflink, and never lowers it.
-        if rustix::fs::fstatfs(&self.file)
-            .is_ok_and(|host| host.f_type == XFS_SUPER_MAGIC as rustix::fs::FsWord)
-        {
+        if rustix::fs::fstatfs(&self.file).is_ok_and(|host| host.f_type == XFS_SUPER_MAGIC as rustix::fs::FsWord) {
             return 4096;
         }
         match rustix::fs::statx(&self.file, "", AtFlags::EMPTY_PATH, StatxFlags::DIOALIGN) {
@@ -73,17 +71,14 @@ impl Image {
             }
             if before.len() < size { self.file.set_len(size) } else { Ok(()) }
         };
-        extend().cannot(|| {
-            format!("allocate {} for {}", crate::quantity::format(size), self.path.display())
-        })
+        extend().cannot(|| format!("allocate {} for {}", crate::quantity::format(size), self.path.display()))
     }
 
     /// Where the host cannot allocate ahead, the pool's accounts keep the space instead.
     fn fallocate(&self, mode: FallocateFlags, range: Range<u64>) -> rustix::io::Result<()> {
         let mut steps = range.clone().step_by(ALLOCATION_STEP as usize);
-        match steps.try_for_each(|at| {
-            rustix::fs::fallocate(&self.file, mode, at, ALLOCATION_STEP.min(range.end - at))
-        }) {
+        match steps.try_for_each(|at| rustix::fs::fallocate(&self.file, mode, at, ALLOCATION_STEP.min(range.end - at)))
+        {
             Err(Errno::OPNOTSUPP) => Ok(()),
             other => other,
         }
@@ -110,19 +105,15 @@ impl Image {
     /// Shares all of `source`'s blocks in one atomic step, if the host can.
     pub fn reflink(&self, source: &Self) -> Result<bool> {
         match rustix::fs::ioctl_ficlone(&self.file, &source.file) {
-            Err(Errno::OPNOTSUPP | Errno::XDEV | Errno::INVAL | Errno::NOTTY | Errno::AGAIN) => {
-                Ok(false)
-            }
+            Err(Errno::OPNOTSUPP | Errno::XDEV | Errno::INVAL | Errno::NOTTY | Errno::AGAIN) => Ok(false),
             other => other.map(|()| true).cannot(|| format!("reflink {}", source.path.display())),
         }
     }
 
     /// Gives this file blocks of its own, so that no later write to either side needs free space.
     pub fn unshare(&self) -> Result<()> {
-        let unshared = self
-            .data()?
-            .into_iter()
-            .try_for_each(|range| self.fallocate(FallocateFlags::UNSHARE_RANGE, range));
+        let unshared =
+            self.data()?.into_iter().try_for_each(|range| self.fallocate(FallocateFlags::UNSHARE_RANGE, range));
         unshared.cannot(|| format!("allocate blocks for {}", self.path.display()))
     }
 

@@ -29,9 +29,7 @@ impl Slot {
     /// Every attached device, with the [`tail`] of its backing file.
     pub fn attached() -> Result<Vec<(Self, PathBuf)>> {
         let devices = fs::read_dir("/sys/block").cannot(|| "list /sys/block")?;
-        let slots = devices.filter_map(|entry| {
-            entry.ok()?.file_name().to_str()?.strip_prefix("loop")?.parse().ok()
-        });
+        let slots = devices.filter_map(|entry| entry.ok()?.file_name().to_str()?.strip_prefix("loop")?.parse().ok());
         Ok(slots.map(Self).filter_map(|slot| Some((slot, slot.backing()?))).collect())
     }
 
@@ -82,13 +80,7 @@ impl Slot {
         // Where the node is itself a container, its /dev does not learn of new devices.
         if !self.path().exists() {
             let device = self.device().ok_or(Errno::NOENT)?;
-            match rustix::fs::mknodat(
-                CWD,
-                self.path(),
-                FileType::BlockDevice,
-                Mode::RUSR | Mode::WUSR,
-                device,
-            ) {
+            match rustix::fs::mknodat(CWD, self.path(), FileType::BlockDevice, Mode::RUSR | Mode::WUSR, device) {
                 Ok(()) | Err(Errno::EXIST) => {}
                 Err(errno) => return Err(errno),
             }
@@ -122,9 +114,7 @@ pub struct LoopDevice {
 impl LoopDevice {
     /// Every device that `image` backs, whoever attached it.
     pub fn find(image: &Path) -> Result<Vec<Self>> {
-        let Some(file) =
-            found(fs::metadata(image)).cannot(|| format!("read {}", image.display()))?
-        else {
+        let Some(file) = found(fs::metadata(image)).cannot(|| format!("read {}", image.display()))? else {
             return Ok(Vec::new());
         };
         let (mut devices, tail) = (Vec::new(), tail(image));
@@ -147,16 +137,14 @@ impl LoopDevice {
 
     /// The device that `image` backs already, or else a new one.
     pub fn ensure(image: &Path, wanted: Attachment) -> Result<Self> {
-        let Some(mut device) =
-            Self::find(image)?.into_iter().find(|device| device.is_read_only() == wanted.read_only)
+        let Some(mut device) = Self::find(image)?.into_iter().find(|device| device.is_read_only() == wanted.read_only)
         else {
             return Self::attach(image, wanted);
         };
         // A detach that found the device busy has left it to vanish under its next user.
         if !wanted.autoclear && device.status.lo_flags & sys::AUTOCLEAR != 0 {
             device.status.lo_flags &= !sys::AUTOCLEAR;
-            sys::set_loop_status(&device.file, device.status)
-                .cannot(|| format!("keep {device} attached"))?;
+            sys::set_loop_status(&device.file, device.status).cannot(|| format!("keep {device} attached"))?;
         }
         device.reread_size()?;
         Ok(device)
@@ -164,11 +152,7 @@ impl LoopDevice {
 
     fn attach(image: &Path, wanted: Attachment) -> Result<Self> {
         static CHOOSING: Mutex<()> = Mutex::new(());
-        let backing = File::options()
-            .read(true)
-            .write(!wanted.read_only)
-            .custom_flags(libc::O_NOFOLLOW)
-            .open(image);
+        let backing = File::options().read(true).write(!wanted.read_only).custom_flags(libc::O_NOFOLLOW).open(image);
         let backing = backing.cannot(|| format!("open {}", image.display()))?;
         let control = open(Path::new(CONTROL))?;
         let flags = sys::DIRECT_IO
@@ -190,8 +174,7 @@ impl LoopDevice {
             };
             // Other nodes may share this kernel, and take or remove the device first.
             if !matches!(attached, Err(Errno::BUSY | Errno::NXIO | Errno::NOENT)) {
-                return attached
-                    .cannot(|| format!("attach {} to {}", image.display(), slot.path().display()));
+                return attached.cannot(|| format!("attach {} to {}", image.display(), slot.path().display()));
             }
         }
         Err(Kind::Internal.because("no loop device is free on this node"))
@@ -231,14 +214,9 @@ impl LoopDevice {
     /// The sectors written or discarded so far, or `None` while a write is under way.
     pub fn changes(&self) -> Result<Option<u64>> {
         self.slot.set("queue/iostats", "1")?;
-        let field = |file, index| {
-            self.slot.setting(file)?.split_whitespace().nth(index)?.parse::<u64>().ok()
-        };
+        let field = |file, index| self.slot.setting(file)?.split_whitespace().nth(index)?.parse::<u64>().ok();
         let idle = field("inflight", 1) == Some(0);
-        Ok(field("stat", 6)
-            .zip(field("stat", 13))
-            .filter(|_| idle)
-            .map(|(written, discarded)| written + discarded))
+        Ok(field("stat", 6).zip(field("stat", 13)).filter(|_| idle).map(|(written, discarded)| written + discarded))
     }
 
     /// Detaches and removes the device, and fails if something keeps it attached.
@@ -246,8 +224,7 @@ impl LoopDevice {
         let (slot, backing) = (self.slot, self.slot.backing());
         sys::clear_loop(&self.file).cannot(|| format!("detach {self}"))?;
         drop(self);
-        let released =
-            || if backing.is_some() && slot.backing() == backing { Err(()) } else { Ok(()) };
+        let released = || if backing.is_some() && slot.backing() == backing { Err(()) } else { Ok(()) };
         released.retry(BRIEFLY).sleep(std::thread::sleep).call().map_err(|()| {
             let device = slot.path();
             Kind::NotYet.because(format!(

@@ -17,8 +17,7 @@ use crate::Result;
 use crate::error::Context;
 
 /// Five seconds of retries, for things that udev, a scrape or an ending process holds for a moment.
-pub const BRIEFLY: ConstantBuilder =
-    ConstantBuilder::new().with_delay(Duration::from_millis(20)).with_max_times(250);
+pub const BRIEFLY: ConstantBuilder = ConstantBuilder::new().with_delay(Duration::from_millis(20)).with_max_times(250);
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).cannot(|| format!("open {}", path.display()))

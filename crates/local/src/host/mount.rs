@@ -5,9 +5,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use backon::BlockingRetryable;
-use rustix::fs::{
-    AtFlags, CWD, Dev, FileType, StatVfsMountFlags, StatxAttributes, StatxFlags, makedev,
-};
+use rustix::fs::{AtFlags, CWD, Dev, FileType, StatVfsMountFlags, StatxAttributes, StatxFlags, makedev};
 use rustix::io::Errno;
 use rustix::mount::{MountFlags, MoveMountFlags, OpenTreeFlags, UnmountFlags};
 
@@ -45,8 +43,7 @@ pub fn table() -> Result<Vec<Mount>> {
 
 /// Every place where the whole file system on `device` is mounted.
 pub fn points_of(device: Dev) -> Result<Vec<PathBuf>> {
-    let whole =
-        table()?.into_iter().filter(|mount| mount.device == device && mount.root == Path::new("/"));
+    let whole = table()?.into_iter().filter(|mount| mount.device == device && mount.root == Path::new("/"));
     Ok(whole.map(|mount| mount.point).collect())
 }
 
@@ -89,8 +86,7 @@ pub fn device_at(path: &Path) -> Result<Option<Dev>> {
 
 pub fn mount(device: &Path, point: &Path, filesystem: &str, options: &[&str]) -> Result<()> {
     let (flags, data) = split_options(options);
-    let data = CString::new(data)
-        .map_err(|_| Kind::Invalid.because("a mount option holds a NUL character"))?;
+    let data = CString::new(data).map_err(|_| Kind::Invalid.because("a mount option holds a NUL character"))?;
     match rustix::mount::mount(device, point, filesystem, flags, data.as_c_str()) {
         // The options themselves may hold secrets.
         Err(Errno::INVAL) => Err(Kind::Invalid.because(format!(
@@ -106,9 +102,7 @@ pub fn mount(device: &Path, point: &Path, filesystem: &str, options: &[&str]) ->
 fn split_options(options: &[&str]) -> (MountFlags, String) {
     let (mut flags, mut data) = (MountFlags::empty(), Vec::new());
     // An SELinux context has commas inside its quotes.
-    let options = options
-        .iter()
-        .flat_map(|list| list.splitn(if list.contains('"') { 1 } else { usize::MAX }, ','));
+    let options = options.iter().flat_map(|list| list.splitn(if list.contains('"') { 1 } else { usize::MAX }, ','));
     for option in options.map(str::trim).filter(|option| !matches!(*option, "" | "defaults")) {
         match FLAGS.iter().find(|(set, clear, _)| option == *set || option == *clear) {
             Some((set, _, flag)) => flags.set(*flag, option == *set),
@@ -121,11 +115,8 @@ fn split_options(options: &[&str]) -> (MountFlags, String) {
 /// Binds in one step: a later remount as read-only would not propagate to the node.
 pub fn bind(source: &Path, target: &Path, read_only: bool) -> Result<()> {
     let bind = || {
-        let copy = rustix::mount::open_tree(
-            CWD,
-            source,
-            OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC,
-        )?;
+        let copy =
+            rustix::mount::open_tree(CWD, source, OpenTreeFlags::OPEN_TREE_CLONE | OpenTreeFlags::OPEN_TREE_CLOEXEC)?;
         if read_only {
             sys::make_read_only(&copy)?;
         }
@@ -153,12 +144,7 @@ pub fn make_sysfs_writable() -> Result<()> {
 pub fn unmount(point: &Path) -> Result<()> {
     let once = || rustix::mount::unmount(point, UnmountFlags::NOFOLLOW);
     loop {
-        match once
-            .retry(BRIEFLY)
-            .sleep(std::thread::sleep)
-            .when(|errno| *errno == Errno::BUSY)
-            .call()
-        {
+        match once.retry(BRIEFLY).sleep(std::thread::sleep).when(|errno| *errno == Errno::BUSY).call() {
             Ok(()) => {}
             Err(Errno::INVAL | Errno::NOENT) => return Ok(()),
             Err(errno) => return Err(errno).cannot(|| format!("unmount {}", point.display())),
@@ -172,17 +158,8 @@ mod tests {
 
     #[test]
     fn reads_a_mount_with_escapes() {
-        let mount = parse_line(
-            br"36 35 7:7000 /a\134b /mnt/my\040disk rw shared:1 - ext4 /dev/loop7000 rw",
-        );
-        assert_eq!(
-            mount,
-            Some(Mount {
-                device: makedev(7, 7000),
-                root: r"/a\b".into(),
-                point: "/mnt/my disk".into()
-            })
-        );
+        let mount = parse_line(br"36 35 7:7000 /a\134b /mnt/my\040disk rw shared:1 - ext4 /dev/loop7000 rw");
+        assert_eq!(mount, Some(Mount { device: makedev(7, 7000), root: r"/a\b".into(), point: "/mnt/my disk".into() }));
     }
 
     #[test]

@@ -80,23 +80,11 @@ pub fn grow_xfs(root: &File, blocks: u64) -> Result<()> {
 
 /// Makes a mount that is not yet attached read-only.
 pub fn make_read_only(mount: &OwnedFd) -> Result<()> {
-    let change = mount_attr {
-        attr_set: MOUNT_ATTR_RDONLY.into(),
-        attr_clr: 0,
-        propagation: 0,
-        userns_fd: 0,
-    };
+    let change = mount_attr { attr_set: MOUNT_ATTR_RDONLY.into(), attr_clr: 0, propagation: 0, userns_fd: 0 };
     let (fd, size) = (mount.as_raw_fd(), size_of::<mount_attr>());
     // SAFETY: the path is a C string, and the kernel reads `size` bytes of `change`.
     match unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            fd,
-            c"".as_ptr(),
-            libc::AT_EMPTY_PATH,
-            &raw const change,
-            size,
-        )
+        libc::syscall(libc::SYS_mount_setattr, fd, c"".as_ptr(), libc::AT_EMPTY_PATH, &raw const change, size)
     } {
         0 => Ok(()),
         _ => Err(Errno::from_io_error(&std::io::Error::last_os_error()).unwrap_or(Errno::IO)),

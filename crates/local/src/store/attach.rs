@@ -24,9 +24,7 @@ impl Access {
         let wanted = match self {
             Self::Block if content != Content::Block => Content::Block.name(),
             Self::Mount { filesystem: None, .. } if content == Content::Block => "a file system",
-            Self::Mount { filesystem: Some(filesystem), .. } if content != (*filesystem).into() => {
-                filesystem.name()
-            }
+            Self::Mount { filesystem: Some(filesystem), .. } if content != (*filesystem).into() => filesystem.name(),
             _ => return Ok(()),
         };
         Err(Kind::NotYet.because(format!(
@@ -54,9 +52,7 @@ impl Store {
             access.check(volume.record.content)?;
             volume.folder.unmark(Mark::Pending)?;
             let device = volume.attach(false)?;
-            let (Some(filesystem), Access::Mount { options, .. }) =
-                (volume.record.content.filesystem(), access)
-            else {
+            let (Some(filesystem), Access::Mount { options, .. }) = (volume.record.content.filesystem(), access) else {
                 return Ok(());
             };
             let mounted = volume.mount(&device, filesystem, staging, options);
@@ -72,14 +68,11 @@ impl Store {
         self.operate("unstage", Shelf::Volumes, id, || {
             // Even a volume whose record is lost has to let its pod go.
             let image = self.locate(Shelf::Volumes, id)?.map(|(_, folder)| folder.image());
-            let devices =
-                image.map(|image| LoopDevice::find(&image)).transpose()?.unwrap_or_default();
+            let devices = image.map(|image| LoopDevice::find(&image)).transpose()?.unwrap_or_default();
             // A bound device node does not keep its device busy, and would come to show the next volume.
             if let Some(point) = bound_at(&devices)? {
                 let point = point.display();
-                return Err(
-                    Kind::NotYet.because(format!("volume {id} is still published at {point}"))
-                );
+                return Err(Kind::NotYet.because(format!("volume {id} is still published at {point}")));
             }
             mount::unmount(staging)?;
             devices.into_iter().try_for_each(LoopDevice::detach)
@@ -90,19 +83,12 @@ impl Store {
         self.operate("publish", Shelf::Volumes, id, || {
             let volume = self.entry(Shelf::Volumes, id)?;
             publication.access.check(volume.record.content)?;
-            let staged = LoopDevice::find(&volume.folder.image())?
-                .into_iter()
-                .find(|device| !device.is_read_only());
+            let staged = LoopDevice::find(&volume.folder.image())?.into_iter().find(|device| !device.is_read_only());
             match (staged, &publication.access) {
                 (Some(_), Access::Block) => publish_device(&volume, publication),
-                (Some(device), _) if is_at(&device, publication.staging)? => {
-                    publish_mount(&device, publication)
-                }
+                (Some(device), _) if is_at(&device, publication.staging)? => publish_mount(&device, publication),
                 // Binding the bare staging folder would send the pod's data to the node's own disk.
-                _ => {
-                    Err(Kind::NotYet
-                        .because(format!("volume {id} is not staged; start its pod again")))
-                }
+                _ => Err(Kind::NotYet.because(format!("volume {id} is not staged; start its pod again"))),
             }
         })
     }
@@ -111,8 +97,7 @@ impl Store {
     pub fn unpublish(&self, id: &Id, target: &Path) -> Result<()> {
         let started = std::time::Instant::now();
         let result = mount::unmount(target).and_then(|()| {
-            let removed =
-                if target.is_dir() { fs::remove_dir(target) } else { fs::remove_file(target) };
+            let removed = if target.is_dir() { fs::remove_dir(target) } else { fs::remove_file(target) };
             found(removed).map(drop).cannot(|| format!("remove {}", target.display()))
         });
         self.finished("unpublish", id, started, result.as_ref().err());
@@ -123,33 +108,19 @@ impl Store {
 impl Entry<'_> {
     fn attach(&self, read_only: bool) -> Result<LoopDevice> {
         let autoclear = self.record.content != Content::Block;
-        let attachment = Attachment {
-            sector_size: self.record.sector_size,
-            read_only,
-            autoclear,
-            discards: self.record.thin,
-        };
+        let attachment =
+            Attachment { sector_size: self.record.sector_size, read_only, autoclear, discards: self.record.thin };
         let device = LoopDevice::ensure(&self.folder.image(), attachment)?;
         if !self.record.thin {
             self.tolerate(device.refuse_discard());
         }
         if !device.slot.uses_direct_io() {
-            tracing::warn!(
-                "pool {} refuses direct I/O, so volume {} is cached twice",
-                self.pool.name,
-                self.id
-            );
+            tracing::warn!("pool {} refuses direct I/O, so volume {} is cached twice", self.pool.name, self.id);
         }
         Ok(device)
     }
 
-    fn mount(
-        &mut self,
-        device: &LoopDevice,
-        filesystem: Filesystem,
-        point: &Path,
-        options: &[String],
-    ) -> Result<()> {
+    fn mount(&mut self, device: &LoopDevice, filesystem: Filesystem, point: &Path, options: &[String]) -> Result<()> {
         if !is_at(device, point)? {
             if !device.is_claimed() {
                 self.prepare_unmounted(device)?;
@@ -187,20 +158,13 @@ fn is_at(device: &LoopDevice, point: &Path) -> Result<bool> {
 
 /// A place where the node of one of `devices` is bound.
 fn bound_at(devices: &[LoopDevice]) -> Result<Option<PathBuf>> {
-    let nodes: Vec<_> =
-        devices.iter().map(|device| Path::new("/").join(device.slot.name())).collect();
-    Ok(mount::table()?
-        .into_iter()
-        .find(|mount| nodes.contains(&mount.root))
-        .map(|mount| mount.point))
+    let nodes: Vec<_> = devices.iter().map(|device| Path::new("/").join(device.slot.name())).collect();
+    Ok(mount::table()?.into_iter().find(|mount| nodes.contains(&mount.root)).map(|mount| mount.point))
 }
 
 fn refuse_second_pod(first: Option<PathBuf>) -> Result<()> {
     first.map_or(Ok(()), |first| {
-        Err(Kind::NotYet.because(format!(
-            "the volume is for one pod only, and is in use at {}",
-            first.display()
-        )))
+        Err(Kind::NotYet.because(format!("the volume is for one pod only, and is in use at {}", first.display())))
     })
 }
 
@@ -214,11 +178,7 @@ fn publish_device(volume: &Entry, publication: &Publication) -> Result<()> {
     if exclusive {
         refuse_second_pod(bound_at(&LoopDevice::find(&volume.folder.image())?)?)?;
     }
-    File::options()
-        .create(true)
-        .append(true)
-        .open(target)
-        .cannot(|| format!("make {}", target.display()))?;
+    File::options().create(true).append(true).open(target).cannot(|| format!("make {}", target.display()))?;
     mount::bind(&device.slot.path(), target, false)
 }
 
@@ -228,25 +188,18 @@ fn publish_mount(device: &LoopDevice, publication: &Publication) -> Result<()> {
         return if mount::is_read_only(target)? == (read_only || mount::is_read_only(staging)?) {
             Ok(())
         } else {
-            Err(Kind::Exists
-                .because(format!("{} is published with other access", target.display())))
+            Err(Kind::Exists.because(format!("{} is published with other access", target.display())))
         };
     }
     if exclusive {
         // The table may list one mount under several paths, when the kubelet's folder is itself a bind mount.
         let points = mount::points_of(device.device()?)?;
-        refuse_second_pod(
-            points.into_iter().find(|point| point.file_name() != staging.file_name()),
-        )?;
+        refuse_second_pod(points.into_iter().find(|point| point.file_name() != staging.file_name()))?;
     }
     make_folder(target)?;
     mount::bind(staging, target, read_only)
 }
 
 fn make_folder(path: &Path) -> Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o750)
-        .create(path)
-        .cannot(|| format!("make {}", path.display()))
+    DirBuilder::new().recursive(true).mode(0o750).create(path).cannot(|| format!("make {}", path.display()))
 }

@@ -19,22 +19,17 @@ impl Store {
     /// Copies a volume, as it is at one instant, to a snapshot in the same pool.
     pub fn snapshot(&self, id: &Id, volume: &Id) -> Result<Record> {
         let source = Some(Source::Volume(volume.clone()));
-        self.operate("snapshot", Shelf::Snapshots, id, || {
-            match self.find(Shelf::Snapshots, id)? {
-                Some(existing) if existing.record.source == source => Ok(existing.record),
-                Some(_) => {
-                    Err(Kind::Exists
-                        .because(format!("snapshot {id} exists and is of another volume")))
-                }
-                None => {
-                    let _volume = self.locks.take(Shelf::Volumes, volume)?;
-                    let volume = self.entry(Shelf::Volumes, volume)?;
-                    self.add(volume.pool, Shelf::Snapshots, id, |_, image| {
-                        let created = jiff::Timestamp::now();
-                        self.fill_snapshot(&volume, image)?;
-                        Ok(Record { created, source, ..volume.record.clone() })
-                    })
-                }
+        self.operate("snapshot", Shelf::Snapshots, id, || match self.find(Shelf::Snapshots, id)? {
+            Some(existing) if existing.record.source == source => Ok(existing.record),
+            Some(_) => Err(Kind::Exists.because(format!("snapshot {id} exists and is of another volume"))),
+            None => {
+                let _volume = self.locks.take(Shelf::Volumes, volume)?;
+                let volume = self.entry(Shelf::Volumes, volume)?;
+                self.add(volume.pool, Shelf::Snapshots, id, |_, image| {
+                    let created = jiff::Timestamp::now();
+                    self.fill_snapshot(&volume, image)?;
+                    Ok(Record { created, source, ..volume.record.clone() })
+                })
             }
         })
     }
@@ -45,11 +40,7 @@ impl Store {
         if let Some(root) = mounted_root(writer(&volume.folder)?.as_ref())? {
             rustix::fs::syncfs(root).cannot(|| format!("flush volume {}", volume.id))?;
         }
-        let data = Image::open(&volume.folder.image())?
-            .data()?
-            .iter()
-            .map(|range| range.end - range.start)
-            .sum();
+        let data = Image::open(&volume.folder.image())?.data()?.iter().map(|range| range.end - range.start).sum();
         self.room.admit(volume.pool, data, image.path(), data)?;
         self.copy(volume, image, true)?;
         image.extend(volume.record.size, true)
@@ -64,9 +55,7 @@ impl Store {
         let shared = copy.reflink(&original)?;
         if !shared {
             match &device {
-                Some(device) if frozen.is_none() => {
-                    copy_while_idle(source.id, device, &original, copy)?
-                }
+                Some(device) if frozen.is_none() => copy_while_idle(source.id, device, &original, copy)?,
                 _ => copy.copy(&original)?,
             }
         }
@@ -75,11 +64,7 @@ impl Store {
     }
 
     /// Stops writes to the volume's file system, if it is mounted and nobody else has frozen it.
-    fn freeze<'a>(
-        &'a self,
-        folder: &'a Folder,
-        device: Option<&LoopDevice>,
-    ) -> Result<Option<Frozen<'a>>> {
+    fn freeze<'a>(&'a self, folder: &'a Folder, device: Option<&LoopDevice>) -> Result<Option<Frozen<'a>>> {
         let Some(root) = mounted_root(device)? else { return Ok(None) };
         let _freezer = self.freezer.read();
         folder.mark(Mark::Frozen)?;
@@ -87,11 +72,7 @@ impl Store {
             Ok(()) => Ok(Some(Frozen { store: self, folder, root })),
             Err(errno) => {
                 folder.unmark(Mark::Frozen)?;
-                if errno == Errno::BUSY {
-                    Ok(None)
-                } else {
-                    Err(errno).cannot(|| "freeze the volume")
-                }
+                if errno == Errno::BUSY { Ok(None) } else { Err(errno).cannot(|| "freeze the volume") }
             }
         }
     }

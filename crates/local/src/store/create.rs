@@ -84,10 +84,7 @@ impl NewVolume {
             && (&self.parameters.pool, self.parameters.thin) == (&pool.name, record.thin)
             && self.source() == record.source;
         same.then_some(record).ok_or_else(|| {
-            Kind::Exists.because(format!(
-                "volume {} exists with another size, kind, pool or source",
-                self.id
-            ))
+            Kind::Exists.because(format!("volume {} exists with another size, kind, pool or source", self.id))
         })
     }
 }
@@ -99,9 +96,7 @@ impl Store {
                 return new.accept(existing);
             }
             let pool = self.pool(&new.parameters.pool)?;
-            let record = self.add(pool, Shelf::Volumes, &new.id, |draft, image| {
-                self.build(new, pool, draft, image)
-            })?;
+            let record = self.add(pool, Shelf::Volumes, &new.id, |draft, image| self.build(new, pool, draft, image))?;
             if !record.thin {
                 self.room.count(pool, &pool.folder(Shelf::Volumes, &new.id).image(), record.size);
             }
@@ -134,13 +129,7 @@ impl Store {
         Ok(record)
     }
 
-    fn fill_from(
-        &self,
-        origin: &Origin,
-        new: &NewVolume,
-        pool: &Pool,
-        image: &Image,
-    ) -> Result<Record> {
+    fn fill_from(&self, origin: &Origin, new: &NewVolume, pool: &Pool, image: &Image) -> Result<Record> {
         let (shelf, id) = match &origin.source {
             Source::Volume(id) => (Shelf::Volumes, id),
             Source::Snapshot(id) => (Shelf::Snapshots, id),
@@ -158,13 +147,11 @@ impl Store {
             )));
         }
         // Rounded as the source was, so that the source's own request always suffices.
-        if new.size.least > 0
-            && new.size.least.max(from.smallest()).next_multiple_of(MIB) < source.record.size
-        {
+        if new.size.least > 0 && new.size.least.max(from.smallest()).next_multiple_of(MIB) < source.record.size {
             let size = quantity::format(source.record.size);
-            return Err(Kind::OutOfRange.because(format!(
-                "the claim is smaller than its source; ask for at least {size}"
-            )));
+            return Err(
+                Kind::OutOfRange.because(format!("the claim is smaller than its source; ask for at least {size}"))
+            );
         }
         let record = Record {
             filesystem_size: source.record.filesystem_size,
@@ -188,8 +175,7 @@ mod tests {
 
     #[test]
     fn sizes_round_up_within_their_limit() {
-        let settle =
-            |least, most, floor| Size { least, most }.settle(floor).map_err(|error| error.kind);
+        let settle = |least, most, floor| Size { least, most }.settle(floor).map_err(|error| error.kind);
         assert_eq!(settle(1_000_000_000, None, MIB), Ok(954 * MIB));
         assert_eq!(settle(1, Some(8 * MIB), 8 * MIB), Ok(8 * MIB));
         assert_eq!(settle(MIB, Some(MIB), 8 * MIB), Err(Kind::OutOfRange));

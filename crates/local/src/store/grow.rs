@@ -69,10 +69,7 @@ impl Entry<'_> {
         if !self.record.needs_growth() {
             return filesystem::check_ext4(device, Check::Quick);
         }
-        filesystem::check_ext4(
-            device,
-            if self.record.resizing { Check::AfterResize } else { Check::Full },
-        )?;
+        filesystem::check_ext4(device, if self.record.resizing { Check::AfterResize } else { Check::Full })?;
         // On a full disk the record cannot be written. Growth can wait, and the pod should not.
         let started = self.folder.save(&Record { resizing: true, ..self.record.clone() });
         if started.is_err() {

@@ -44,16 +44,12 @@ impl Store {
         let (pool, folder) = self.locate(Shelf::Volumes, id)?.ok_or_else(absent)?;
         let slot = match mount::device_at(path) {
             Ok(None) if !path.exists() => return Err(absent()),
-            Ok(device) => device
-                .and_then(Slot::of)
-                .filter(|slot| slot.backing() == Some(tail(&folder.image()))),
+            Ok(device) => device.and_then(Slot::of).filter(|slot| slot.backing() == Some(tail(&folder.image()))),
             Err(_) => None,
         };
         let mut report = self.report(pool, Shelf::Volumes, id, slot, slot.map(|_| path));
         if slot.is_none() {
-            let problem = || {
-                format!("the volume is no longer usable at {}; start its pod again", path.display())
-            };
+            let problem = || format!("the volume is no longer usable at {}; start its pod again", path.display());
             report.problem.get_or_insert_with(problem);
         }
         Ok(report)
@@ -61,8 +57,7 @@ impl Store {
 
     /// Reports on everything on a shelf, in every pool.
     pub fn survey(&self, shelf: Shelf) -> Result<Vec<Report>> {
-        let slots: HashMap<_, _> =
-            Slot::attached()?.into_iter().map(|(slot, backing)| (backing, slot)).collect();
+        let slots: HashMap<_, _> = Slot::attached()?.into_iter().map(|(slot, backing)| (backing, slot)).collect();
         let points: HashMap<_, _> =
             mount::table()?.into_iter().rev().map(|mount| (mount.device, mount.point)).collect();
         let mut reports = Vec::new();
@@ -81,14 +76,7 @@ impl Store {
         Ok(reports)
     }
 
-    fn report(
-        &self,
-        pool: &super::Pool,
-        shelf: Shelf,
-        id: &Id,
-        slot: Option<Slot>,
-        point: Option<&Path>,
-    ) -> Report {
+    fn report(&self, pool: &super::Pool, shelf: Shelf, id: &Id, slot: Option<Slot>, point: Option<&Path>) -> Report {
         let folder = pool.folder(shelf, id);
         let mut report = Report {
             id: id.clone(),
@@ -103,20 +91,14 @@ impl Store {
         };
         let mut examine = || {
             let record = report.record.insert(folder.load()?);
-            let image = folder
-                .image()
-                .metadata()
-                .cannot(|| format!("find {}", folder.image().display()))?;
+            let image = folder.image().metadata().cannot(|| format!("find {}", folder.image().display()))?;
             report.allocated = allocated(&image);
             if record.content.filesystem().is_some() {
                 report.usage = point.map(usage).transpose()?;
             }
             let unallocated = shelf == Shelf::Volumes && report.allocated < record.size;
             Ok(if image.len() < record.size {
-                Some(format!(
-                    "{} has been cut short; restore it from a backup",
-                    folder.image().display()
-                ))
+                Some(format!("{} has been cut short; restore it from a backup", folder.image().display()))
             } else if slot.is_some_and(|slot| ext4_errors(slot) > 0) {
                 Some("the file system has recorded errors; stop its pods, and the next mount checks it".into())
             } else if unallocated && self.room.space(pool)?.available == 0 {
@@ -137,8 +119,7 @@ impl Store {
     pub fn keep_allocated(&self) -> Result<()> {
         for pool in &self.pools {
             for id in pool.list(Shelf::Volumes)? {
-                let Some(_lock) = self.locks.take_within(Duration::ZERO, Shelf::Volumes, &id)
-                else {
+                let Some(_lock) = self.locks.take_within(Duration::ZERO, Shelf::Volumes, &id) else {
                     continue;
                 };
                 if let Ok(Some(volume)) = self.find(Shelf::Volumes, &id)
@@ -157,14 +138,8 @@ impl Entry<'_> {
     pub(super) fn refill(&self) {
         let image = self.folder.image();
         // Lengthening an image that was cut short would hide the loss.
-        if image
-            .metadata()
-            .is_ok_and(|file| file.len() >= self.record.size && allocated(&file) < self.record.size)
-        {
-            self.tolerate(
-                Image::open(&image)
-                    .and_then(|image| image.extend(self.record.size, self.record.thin)),
-            );
+        if image.metadata().is_ok_and(|file| file.len() >= self.record.size && allocated(&file) < self.record.size) {
+            self.tolerate(Image::open(&image).and_then(|image| image.extend(self.record.size, self.record.thin)));
         }
     }
 }

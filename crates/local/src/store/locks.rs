@@ -25,10 +25,7 @@ pub struct Lock<'a> {
 impl Locks {
     pub fn take(&self, shelf: Shelf, id: &Id) -> Result<Lock<'_>> {
         self.take_within(PATIENCE, shelf, id).ok_or_else(|| {
-            Kind::Busy.because(format!(
-                "{} {id} is being copied or checked; this will be tried again",
-                shelf.noun()
-            ))
+            Kind::Busy.because(format!("{} {id} is being copied or checked; this will be tried again", shelf.noun()))
         })
     }
 

@@ -126,8 +126,7 @@ impl Store {
     }
 
     fn remove_if(&self, shelf: Shelf, id: &Id, doomed: fn(&Folder) -> bool) -> Result<()> {
-        let Some((pool, folder)) = self.locate(shelf, id)?.filter(|(_, folder)| doomed(folder))
-        else {
+        let Some((pool, folder)) = self.locate(shelf, id)?.filter(|(_, folder)| doomed(folder)) else {
             return Ok(());
         };
         // A folder that this driver cannot read may not be its own.
@@ -172,13 +171,7 @@ impl Store {
         result
     }
 
-    fn finished(
-        &self,
-        operation: &'static str,
-        id: &Id,
-        started: Instant,
-        error: Option<&crate::Error>,
-    ) {
+    fn finished(&self, operation: &'static str, id: &Id, started: Instant, error: Option<&crate::Error>) {
         let took = started.elapsed();
         match error {
             None => tracing::info!("{operation} {id}: done in {took:.1?}"),
@@ -192,7 +185,7 @@ impl Store {
         self.pools.iter().find(|pool| pool.name == name).ok_or_else(|| {
             let known = self.pool_names().collect::<Vec<_>>().join(", ");
             Kind::Invalid.because(format!(
-"this node has no pool named {name:?}, only {known}; add it to the driver's `pools` setting"
+                "this node has no pool named {name:?}, only {known}; add it to the driver's `pools` setting"
             ))
         })
     }

@@ -18,13 +18,9 @@ impl Parameters {
         for (key, value) in given {
             match key.as_str() {
                 "pool" => parameters.pool.clone_from(value),
-                "csi.storage.k8s.io/fstype" => {
-                    parameters.filesystem = Some(Filesystem::parse(value)?)
-                }
+                "csi.storage.k8s.io/fstype" => parameters.filesystem = Some(Filesystem::parse(value)?),
                 "thin" => {
-                    let refusal = |_| {
-                        Kind::Invalid.because(r#"class parameter thin must be "true" or "false""#)
-                    };
+                    let refusal = |_| Kind::Invalid.because(r#"class parameter thin must be "true" or "false""#);
                     parameters.thin = value.parse().map_err(refusal)?;
                 }
                 _ => {
@@ -44,17 +40,12 @@ mod tests {
     use super::*;
 
     fn parse(pairs: &[(&str, &str)]) -> Result<Parameters> {
-        Parameters::parse(
-            &pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
-        )
+        Parameters::parse(&pairs.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect())
     }
 
     #[test]
     fn volumes_are_thick_unless_a_class_opts_out() {
-        assert_eq!(
-            parse(&[]).unwrap(),
-            Parameters { pool: "default".into(), filesystem: None, thin: false }
-        );
+        assert_eq!(parse(&[]).unwrap(), Parameters { pool: "default".into(), filesystem: None, thin: false });
         assert!(parse(&[("thin", "true")]).unwrap().thin);
     }
 

@@ -78,9 +78,7 @@ pub struct Pool {
 impl Pool {
     /// Takes the pool for this process alone.
     pub fn open(PoolOption { name, path }: PoolOption) -> Result<Self> {
-        for folder in [Shelf::Volumes.folder(), Shelf::Snapshots.folder(), UNFINISHED]
-            .map(|name| path.join(name))
-        {
+        for folder in [Shelf::Volumes.folder(), Shelf::Snapshots.folder(), UNFINISHED].map(|name| path.join(name)) {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
             made.cannot(|| format!("make {} for pool {name}", folder.display()))?;
         }
@@ -88,9 +86,8 @@ impl Pool {
         let lock = open(&path.join(UNFINISHED))?;
         (|| lock.try_lock()).retry(BRIEFLY).sleep(std::thread::sleep).call().map_err(|_| {
             let path = path.display();
-            Kind::Busy.because(format!(
-                "{path} belongs to another pool or driver; give pool {name} a folder of its own"
-            ))
+            Kind::Busy
+                .because(format!("{path} belongs to another pool or driver; give pool {name} a folder of its own"))
         })?;
         let disk = lock.metadata().cannot(|| format!("inspect {}", path.display()))?.dev();
         Ok(Self { name, path, disk, _lock: lock })
@@ -110,10 +107,7 @@ impl Pool {
     }
 
     pub fn list(&self, shelf: Shelf) -> Result<Vec<Id>> {
-        Ok(names_in(&self.path.join(shelf.folder()))?
-            .iter()
-            .filter_map(|name| Id::parse(name))
-            .collect())
+        Ok(names_in(&self.path.join(shelf.folder()))?.iter().filter_map(|name| Id::parse(name)).collect())
     }
 
     pub fn folder(&self, shelf: Shelf, id: &Id) -> Folder {
@@ -125,12 +119,7 @@ impl Pool {
     }
 
     /// Has `fill` build a folder out of sight, and puts it in place with the record that `fill` returns.
-    pub fn add(
-        &self,
-        shelf: Shelf,
-        id: &Id,
-        fill: impl FnOnce(&Folder) -> Result<Record>,
-    ) -> Result<Record> {
+    pub fn add(&self, shelf: Shelf, id: &Id, fill: impl FnOnce(&Folder) -> Result<Record>) -> Result<Record> {
         let (draft, place) = (self.unfinished(shelf, id), self.folder(shelf, id));
         draft.erase()?;
         fs::create_dir(&draft.0).cannot(|| format!("make {}", draft.0.display()))?;
@@ -207,8 +196,7 @@ impl Folder {
     /// Removes the driver's own files, and the folder unless someone has put others in it.
     fn erase(&self) -> Result<()> {
         let files = [IMAGE, RECORD, NEXT_RECORD, Mark::Pending.file(), Mark::Frozen.file()];
-        let erased =
-            files.iter().try_for_each(|file| found(fs::remove_file(self.0.join(file))).map(drop));
+        let erased = files.iter().try_for_each(|file| found(fs::remove_file(self.0.join(file))).map(drop));
         erased.cannot(|| format!("remove {}", self.0.display()))?;
         if let Err(error) = found(fs::remove_dir(&self.0)) {
             tracing::warn!("{} is kept: {error}", self.0.display());
@@ -234,15 +222,13 @@ mod tests {
     #[test]
     fn a_start_clears_only_the_drivers_own_rubbish() {
         let root = tempfile::tempdir().unwrap();
-        let files =
-            ["volume-a/disk.img", "snapshot-b/meta.json", "volume-c/notes.txt", "thesis/disk.img"];
+        let files = ["volume-a/disk.img", "snapshot-b/meta.json", "volume-c/notes.txt", "thesis/disk.img"];
         let files = files.map(|file| root.path().join(UNFINISHED).join(file));
         for file in &files {
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "").unwrap();
         }
-        let pool =
-            Pool::open(PoolOption { name: "default".into(), path: root.path().into() }).unwrap();
+        let pool = Pool::open(PoolOption { name: "default".into(), path: root.path().into() }).unwrap();
         pool.clear_unfinished().unwrap();
         assert_eq!(files.map(|file| file.exists()), [false, false, true, true]);
     }

@@ -112,8 +112,7 @@ mod tests {
 
     #[test]
     fn a_newer_format_is_refused_by_its_version() {
-        let error =
-            Record::parse(br#"{"version": 2, "layers": []}"#, Path::new("meta.json")).unwrap_err();
+        let error = Record::parse(br#"{"version": 2, "layers": []}"#, Path::new("meta.json")).unwrap_err();
         assert!(error.to_string().starts_with("meta.json has format version 2"), "{error}");
     }
 }

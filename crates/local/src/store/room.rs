@@ -45,8 +45,8 @@ impl Room {
         let mut promises = self.promises();
         let space = self.measure(&mut promises, pool)?;
         if more > space.available {
-            let [available, more, reserve] = [space.available, more, space.reserve]
-                .map(|bytes| quantity::format(bytes.next_multiple_of(MIB)));
+            let [available, more, reserve] =
+                [space.available, more, space.reserve].map(|bytes| quantity::format(bytes.next_multiple_of(MIB)));
             return Err(Kind::NoRoom.because(format!(
                 "pool {} on this node has room for {available}, not {more}, after a reserve of {reserve}; \
                  free space in {}, ask for less or lower the `reserve` setting",
@@ -70,26 +70,16 @@ impl Room {
     fn measure(&self, promises: &mut HashMap<PathBuf, Promise>, pool: &Pool) -> Result<Space> {
         let mut owed = 0u64;
         promises.retain(|image, promise| {
-            let short =
-                image.metadata().map_or(0, |file| promise.bytes.saturating_sub(allocated(&file)));
+            let short = image.metadata().map_or(0, |file| promise.bytes.saturating_sub(allocated(&file)));
             owed = owed.saturating_add(if promise.disk == pool.disk { short } else { 0 });
             short > 0
         });
-        let disk = rustix::fs::statvfs(&pool.path)
-            .cannot(|| format!("measure {}", pool.path.display()))?;
+        let disk = rustix::fs::statvfs(&pool.path).cannot(|| format!("measure {}", pool.path.display()))?;
         let free = disk.f_bavail.saturating_mul(disk.f_frsize);
         // As `df` counts: blocks that only root may use are no part of the disk.
-        let total = disk
-            .f_blocks
-            .saturating_sub(disk.f_bfree)
-            .saturating_mul(disk.f_frsize)
-            .saturating_add(free);
+        let total = disk.f_blocks.saturating_sub(disk.f_bfree).saturating_mul(disk.f_frsize).saturating_add(free);
         let reserve = self.reserve.of(total);
-        Ok(Space {
-            total,
-            reserve,
-            available: free.saturating_sub(reserve).saturating_sub(owed) / MIB * MIB,
-        })
+        Ok(Space { total, reserve, available: free.saturating_sub(reserve).saturating_sub(owed) / MIB * MIB })
     }
 
     fn promises(&self) -> MutexGuard<'_, HashMap<PathBuf, Promise>> {
@@ -105,15 +95,11 @@ mod tests {
     #[test]
     fn a_promise_counts_until_its_file_is_gone() {
         let root = tempfile::tempdir().unwrap();
-        let pool =
-            Pool::open(PoolOption { name: "default".into(), path: root.path().into() }).unwrap();
+        let pool = Pool::open(PoolOption { name: "default".into(), path: root.path().into() }).unwrap();
         let (room, image) = (Room::new(Reserve::Bytes(0)), root.path().join("sparse"));
         std::fs::write(&image, "").unwrap();
         room.count(&pool, &image, room.space(&pool).unwrap().total * 2);
-        assert_eq!(
-            room.admit(&pool, MIB, &root.path().join("next"), MIB).unwrap_err().kind,
-            Kind::NoRoom
-        );
+        assert_eq!(room.admit(&pool, MIB, &root.path().join("next"), MIB).unwrap_err().kind, Kind::NoRoom);
         std::fs::remove_file(&image).unwrap();
         room.admit(&pool, MIB, &root.path().join("next"), MIB).unwrap();
     }

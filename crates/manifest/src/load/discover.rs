@@ -48,35 +48,27 @@ pub fn discover_all(path: &Path) -> Result<Vec<Input>, Problem> {
 }
 
 fn walk(root: &Path) -> Result<Vec<Input>, Problem> {
-    let is_visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_visible) {
-        let path =
-            entry.map_err(|error| Problem::unreadable(root.display(), &error.into()))?.into_path();
+        let path = entry.map_err(|error| Problem::unreadable(root.display(), &error.into()))?.into_path();
         if (is_manifest_name(&path) || kustomize::is_kustomization_name(&path)) && path.is_file() {
             files.push(path);
         }
     }
-    let kustomizations: HashSet<PathBuf> = files
-        .iter()
-        .filter(|file| kustomize::is_kustomization_name(file))
-        .map(|file| folder_of(file))
-        .collect();
+    let kustomizations: HashSet<PathBuf> =
+        files.iter().filter(|file| kustomize::is_kustomization_name(file)).map(|file| folder_of(file)).collect();
     let used: HashSet<PathBuf> = kustomizations
         .iter()
         .flat_map(|folder| kustomize::references(folder))
         .filter_map(|path| path.canonicalize().ok())
         .collect();
-    let is_used = |path: &Path| {
-        !used.is_empty() && path.canonicalize().is_ok_and(|path| used.contains(&path))
-    };
+    let is_used = |path: &Path| !used.is_empty() && path.canonicalize().is_ok_and(|path| used.contains(&path));
     let inputs = files.into_iter().filter_map(|file| {
         if kustomize::is_kustomization_name(&file) {
             let folder = folder_of(&file);
-            (!is_used(&folder) && !kustomize::is_component(&folder))
-                .then_some(Input::Kustomization(folder))
+            (!is_used(&folder) && !kustomize::is_component(&folder)).then_some(Input::Kustomization(folder))
         } else {
             let belongs_to_one = file.ancestors().any(|folder| kustomizations.contains(folder));
             (!belongs_to_one && !is_used(&file)).then_some(Input::File(file))
@@ -86,8 +78,5 @@ fn walk(root: &Path) -> Result<Vec<Input>, Problem> {
 }
 
 fn folder_of(file: &Path) -> PathBuf {
-    file.parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
-        .to_owned()
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned()
 }

@@ -30,19 +30,13 @@ impl<'a> Originals<'a> {
     /// A kustomization can add a prefix and a suffix to a name, so the longest name inside it is the original's.
     fn original_of(&self, built: &Object) -> Option<&'a Object> {
         let renamed = || {
-            let inside = self
-                .by_name
-                .iter()
-                .filter(|((kind, name), _)| *kind == built.kind() && built.name().contains(name));
+            let inside =
+                self.by_name.iter().filter(|((kind, name), _)| *kind == built.kind() && built.name().contains(name));
             inside.max_by_key(|((_, name), _)| (name.len(), *name)).map(|(_, objects)| objects)
         };
         let by_name: &HashMap<(&str, &str), Vec<&'a Object>> = &self.by_name;
         let candidates = by_name.get(&(built.kind(), built.name())).or_else(renamed)?;
-        candidates
-            .iter()
-            .find(|object| object.namespace() == built.namespace())
-            .or(candidates.first())
-            .copied()
+        candidates.iter().find(|object| object.namespace() == built.namespace()).or(candidates.first()).copied()
     }
 }
 
@@ -61,9 +55,7 @@ fn copy_spans(built: &mut Node, original: &Node) {
         let twin = match item["name"].as_str() {
             _ if original[index] == *item => original.items().get(index),
             Some(name) => original.named(name),
-            None => {
-                original.items().iter().find(|twin| *twin == item).or(original.items().get(index))
-            }
+            None => original.items().iter().find(|twin| *twin == item).or(original.items().get(index)),
         };
         match twin {
             Some(twin) => copy_spans(item, twin),

@@ -30,8 +30,7 @@ pub(super) fn is_component(folder: &Path) -> bool {
 /// The files and folders that a kustomization takes its objects from.
 pub(super) fn references(folder: &Path) -> Vec<PathBuf> {
     let root = document(folder).unwrap_or_default();
-    let listed =
-        ["resources", "bases", "components"].into_iter().flat_map(|key| root[key].strings());
+    let listed = ["resources", "bases", "components"].into_iter().flat_map(|key| root[key].strings());
     listed.map(|reference| join(folder, reference)).collect()
 }
 
@@ -46,9 +45,7 @@ fn join(folder: &Path, reference: &str) -> PathBuf {
     for component in Path::new(reference).components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => {
-                _ = path.pop()
-            }
+            Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => _ = path.pop(),
             other => path.push(other),
         }
     }
@@ -90,16 +87,13 @@ fn original_objects(folder: &Path, seen: &mut HashSet<PathBuf>) -> Vec<Object> {
 
 fn run_kubectl(folder: &Path) -> Result<Arc<Source>, Problem> {
     let name = format!("the kustomization in {}", folder.display());
-    let failure = |cause: String| {
-        Problem::new(ProblemKind::Unreadable, format!("cannot build {name}: {cause}"))
-    };
+    let failure = |cause: String| Problem::new(ProblemKind::Unreadable, format!("cannot build {name}: {cause}"));
     let mut command = Command::new("kubectl");
     command.args(["kustomize", "."]).current_dir(folder);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => failure("kubectl is not on PATH".into()).with_help(
-            "install kubectl, or pipe `kustomize build` into Dunnage and give `-` as the path",
-        ),
+        io::ErrorKind::NotFound => failure("kubectl is not on PATH".into())
+            .with_help("install kubectl, or pipe `kustomize build` into Dunnage and give `-` as the path"),
         _ => failure(error.to_string()),
     })?;
     let (Some(stdout), Some(mut stderr)) = (child.stdout.take(), child.stderr.take()) else {

@@ -46,9 +46,7 @@ pub fn read_as<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Problem> 
             Some(duplicate) => Err(duplicate.to_problem().at(at(duplicate.second))),
             None => document.root.decode().map_err(|error| error.into_problem(source)),
         },
-        (None, [_, second, ..]) => {
-            Err(Problem::invalid("expected one document, found more").at(at(second.root.span)))
-        }
+        (None, [_, second, ..]) => Err(Problem::invalid("expected one document, found more").at(at(second.root.span))),
     }
 }
 
@@ -84,13 +82,8 @@ impl Loaded {
             self.add_node(root, source);
             for duplicate in duplicate_keys {
                 let objects = &mut self.objects[first..];
-                let holder = objects
-                    .partition_point(|object| object.span <= duplicate.second)
-                    .saturating_sub(1);
-                objects
-                    .get_mut(holder)
-                    .into_iter()
-                    .for_each(|object| object.duplicate_keys.push(duplicate.clone()));
+                let holder = objects.partition_point(|object| object.span <= duplicate.second).saturating_sub(1);
+                objects.get_mut(holder).into_iter().for_each(|object| object.duplicate_keys.push(duplicate.clone()));
             }
         }
     }
@@ -111,11 +104,7 @@ impl Loaded {
 fn take_items(node: &mut Node) -> Option<Vec<Node>> {
     let is_array = node.items().first().is_some_and(|first| first.get("kind").is_some());
     let item_kind = node["kind"].text().strip_suffix("List").map(str::to_owned);
-    let list = if is_array {
-        std::mem::take(node)
-    } else {
-        item_kind.as_ref().and_then(|_| node.remove("items"))?
-    };
+    let list = if is_array { std::mem::take(node) } else { item_kind.as_ref().and_then(|_| node.remove("items"))? };
     let Value::List(mut items) = list.value else { return Some(Vec::new()) };
     if let Some(kind) = item_kind.filter(|kind| !kind.is_empty()) {
         for item in items.iter_mut().filter(|item| item.is_map() && item.get("kind").is_none()) {
@@ -129,8 +118,7 @@ fn take_items(node: &mut Node) -> Option<Vec<Node>> {
 fn not_an_object(node: &Node) -> Option<Problem> {
     let missing = match (node["apiVersion"].text(), node["kind"].text()) {
         ("", "") => {
-            let problem =
-                Problem::new(ProblemKind::Foreign, "this document is not a Kubernetes object");
+            let problem = Problem::new(ProblemKind::Foreign, "this document is not a Kubernetes object");
             return Some(problem.with_help("an object has `apiVersion`, `kind` and `metadata`"));
         }
         ("", _) => "apiVersion",
@@ -138,10 +126,8 @@ fn not_an_object(node: &Node) -> Option<Problem> {
         _ => return None,
     };
     // Helm's Chart.yaml and others borrow one of the two keys.
-    let kind =
-        if node.get("metadata").is_some() { ProblemKind::Invalid } else { ProblemKind::Foreign };
-    let help = match crate::closest(missing, node.entries().iter().map(|entry| entry.key.as_str()))
-    {
+    let kind = if node.get("metadata").is_some() { ProblemKind::Invalid } else { ProblemKind::Foreign };
+    let help = match crate::closest(missing, node.entries().iter().map(|entry| entry.key.as_str())) {
         Some(written) => format!("write `{missing}` for `{written}`"),
         None => format!("add `{missing}`"),
     };

@@ -19,9 +19,7 @@ impl Node {
             Value::Float(value) => (*value).into(),
             Value::String(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(entries) => {
-                entries.iter().map(|entry| (entry.key.to_string(), entry.value.to_json())).collect()
-            }
+            Value::Map(entries) => entries.iter().map(|entry| (entry.key.to_string(), entry.value.to_json())).collect(),
         }
     }
 }
@@ -35,11 +33,7 @@ impl From<Value> for Node {
 impl From<serde_json::Value> for Node {
     fn from(json: serde_json::Value) -> Self {
         use serde_json::Value as Json;
-        let entry = |(key, value): (String, Json)| Entry {
-            key: key.into(),
-            key_span: Span::NONE,
-            value: value.into(),
-        };
+        let entry = |(key, value): (String, Json)| Entry { key: key.into(), key_span: Span::NONE, value: value.into() };
         Self::from(match json {
             Json::Null => Value::Null,
             Json::Bool(value) => Value::Bool(value),
@@ -87,9 +81,7 @@ impl Serialize for Node {
             Value::Float(value) => serializer.serialize_f64(*value),
             Value::String(text) => serializer.serialize_str(text),
             Value::List(items) => serializer.collect_seq(items),
-            Value::Map(entries) => {
-                serializer.collect_map(entries.iter().map(|entry| (&entry.key, &entry.value)))
-            }
+            Value::Map(entries) => serializer.collect_map(entries.iter().map(|entry| (&entry.key, &entry.value))),
         }
     }
 }

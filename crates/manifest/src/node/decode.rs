@@ -28,10 +28,7 @@ pub struct DecodeError {
 
 impl DecodeError {
     pub fn into_problem(self, source: &Arc<Source>) -> Problem {
-        Problem {
-            help: self.help,
-            ..Problem::invalid(self.message).at(Location::new(source, self.span))
-        }
+        Problem { help: self.help, ..Problem::invalid(self.message).at(Location::new(source, self.span)) }
     }
 
     fn within(self, span: Span) -> Self {
@@ -62,11 +59,7 @@ impl de::Error for DecodeError {
         let expected = match expected.to_string() {
             text if text == "a sequence" => "a list".to_owned(),
             text if text == "a map" || text.starts_with("struct ") => "a mapping".to_owned(),
-            text if matches!(
-                text.as_str(),
-                "u8" | "u16" | "u32" | "u64" | "usize" | "i32" | "i64"
-            ) =>
-            {
+            text if matches!(text.as_str(), "u8" | "u16" | "u32" | "u64" | "usize" | "i32" | "i64") => {
                 "an integer".to_owned()
             }
             text => text,
@@ -118,11 +111,7 @@ impl<'de> Deserializer<'de> for &'de Node {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
-        if self.is_null() {
-            visitor.visit_seq(Items([].iter()))
-        } else {
-            self.deserialize_any(visitor)
-        }
+        if self.is_null() { visitor.visit_seq(Items([].iter())) } else { self.deserialize_any(visitor) }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
@@ -162,11 +151,7 @@ impl<'de> Deserializer<'de> for &'de Node {
             Value::Map(entries) if entries.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(Entries::new(entries)))
             }
-            _ => Err(de::Error::custom(format!(
-                "expected one of {}; found {}",
-                variants.join(", "),
-                self.type_name()
-            ))),
+            _ => Err(de::Error::custom(format!("expected one of {}; found {}", variants.join(", "), self.type_name()))),
         }
     }
 
@@ -185,14 +170,8 @@ struct Items<'de>(std::slice::Iter<'de, Node>);
 impl<'de> SeqAccess<'de> for Items<'de> {
     type Error = DecodeError;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(
-        &mut self,
-        seed: T,
-    ) -> Result<Option<T::Value>, DecodeError> {
-        self.0
-            .next()
-            .map(|item| seed.deserialize(item).map_err(|error| error.within(item.span)))
-            .transpose()
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, DecodeError> {
+        self.0.next().map(|item| seed.deserialize(item).map_err(|error| error.within(item.span))).transpose()
     }
 }
 
@@ -210,20 +189,14 @@ impl<'de> Entries<'de> {
 impl<'de> MapAccess<'de> for Entries<'de> {
     type Error = DecodeError;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, DecodeError> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, DecodeError> {
         self.current = self.rest.next();
         let Some(entry) = self.current else { return Ok(None) };
         let key = seed.deserialize(BorrowedStrDeserializer::<DecodeError>::new(&entry.key));
         key.map(Some).map_err(|error| error.within(entry.key_span))
     }
 
-    fn next_value_seed<V: DeserializeSeed<'de>>(
-        &mut self,
-        seed: V,
-    ) -> Result<V::Value, DecodeError> {
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, DecodeError> {
         let Some(entry) = self.current else {
             return Err(de::Error::custom("a value was read before its key"));
         };

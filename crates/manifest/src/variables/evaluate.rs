@@ -26,13 +26,7 @@ pub(super) struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(variables: &'a Variables) -> Self {
         let (seen, optional) = Default::default();
-        Self {
-            variables,
-            seen,
-            optional,
-            missing: Vec::new(),
-            budget: Some(limits::VARIABLE_BYTES),
-        }
+        Self { variables, seen, optional, missing: Vec::new(), budget: Some(limits::VARIABLE_BYTES) }
     }
 
     pub fn evaluate(&mut self, expression: &Expression<'_>) -> Result<String, Failure> {
@@ -55,15 +49,12 @@ impl<'a> Evaluator<'a> {
                 if value.is_empty() { default } else { value }
             }
             Operation::Substring { offset, length } => {
-                let (offset, length) =
-                    (self.argument(offset), length.as_ref().map(|length| self.argument(length)));
+                let (offset, length) = (self.argument(offset), length.as_ref().map(|length| self.argument(length)));
                 substring(&value, &offset, length.as_deref()).unwrap_or(value)
             }
             Operation::Case { upper, all } => change_case(&value, *upper, *all),
             Operation::Trim { suffix, longest, pattern } => {
-                trim(&value, &self.argument(pattern), *suffix, *longest)
-                    .unwrap_or(&value)
-                    .to_owned()
+                trim(&value, &self.argument(pattern), *suffix, *longest).unwrap_or(&value).to_owned()
             }
             Operation::Replace { place, from, to } => {
                 let (from, to) = (self.argument(from), to.as_ref().map(|to| self.argument(to)));
@@ -93,11 +84,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn is_required(
-        &mut self,
-        Expression { name, operation }: &Expression<'_>,
-        is_nested: bool,
-    ) -> bool {
+    fn is_required(&mut self, Expression { name, operation }: &Expression<'_>, is_nested: bool) -> bool {
         if self.variables.keep_missing {
             return true;
         }
@@ -120,19 +107,12 @@ impl<'a> Evaluator<'a> {
         self.budget.is_some()
     }
 
-    fn replace(
-        &mut self,
-        value: &str,
-        place: Place,
-        from: &str,
-        to: Option<&str>,
-    ) -> Option<String> {
+    fn replace(&mut self, value: &str, place: Place, from: &str, to: Option<&str>) -> Option<String> {
         match place {
             Place::First => Some(value.replacen(from, to.unwrap_or_default(), 1)),
             Place::All => {
                 let to = to.unwrap_or_default();
-                self.spend(value.matches(from).count().saturating_mul(to.len()))
-                    .then(|| value.replace(from, to))
+                self.spend(value.matches(from).count().saturating_mul(to.len())).then(|| value.replace(from, to))
             }
             Place::Start => Some(format!("{}{}", to?, value.strip_prefix(from)?)),
             Place::End => Some(format!("{}{}", value.strip_suffix(from)?, to?)),
@@ -153,8 +133,7 @@ fn substring(value: &str, offset: &str, length: Option<&str>) -> Option<String> 
 }
 
 fn change_case(value: &str, upper: bool, all: bool) -> String {
-    let (changed, kept) =
-        value.split_at(if all { value.len() } else { value.ceil_char_boundary(1) });
+    let (changed, kept) = value.split_at(if all { value.len() } else { value.ceil_char_boundary(1) });
     let changed = if upper { changed.to_uppercase() } else { changed.to_lowercase() };
     changed + kept
 }
@@ -169,12 +148,6 @@ fn trim<'a>(value: &'a str, pattern: &str, suffix: bool, longest: bool) -> Optio
     let matcher = regex::bytes::Regex::new(glob.regex()).ok()?;
     let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
     let cuts = cuts.map(|(before, after)| if suffix { (after, before) } else { (before, after) });
-    let matching = cuts
-        .filter(|(cut, _)| !cut.is_empty() && matcher.is_match(cut.as_bytes()))
-        .map(|(_, kept)| kept);
-    if longest {
-        matching.min_by_key(|kept| kept.len())
-    } else {
-        matching.max_by_key(|kept| kept.len())
-    }
+    let matching = cuts.filter(|(cut, _)| !cut.is_empty() && matcher.is_match(cut.as_bytes())).map(|(_, kept)| kept);
+    if longest { matching.min_by_key(|kept| kept.len()) } else { matching.max_by_key(|kept| kept.len()) }
 }

@@ -56,10 +56,7 @@ pub(super) enum Argument<'a> {
 }
 
 /// Every `$$` and `${` of a text, in order. `allow_spaces` accepts `${ NAME }`, as clusterctl does.
-pub(super) fn scan(
-    text: &str,
-    allow_spaces: bool,
-) -> impl Iterator<Item = (Range<usize>, Token<'_>)> {
+pub(super) fn scan(text: &str, allow_spaces: bool) -> impl Iterator<Item = (Range<usize>, Token<'_>)> {
     let mut position = 0;
     std::iter::from_fn(move || {
         loop {
@@ -110,9 +107,7 @@ impl<'a> Cursor<'a> {
     fn name(&mut self) -> Parse<&'a str> {
         let blanks: &[char] = if self.allow_spaces { &[' ', '\t'] } else { &[] };
         let text = self.rest.trim_start_matches(blanks);
-        let end = text
-            .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .unwrap_or(text.len());
+        let end = text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len());
         if end == 0 {
             return Err("a name of letters, digits and `_` must follow `${`");
         }
@@ -121,19 +116,15 @@ impl<'a> Cursor<'a> {
     }
 
     fn operation(&mut self, depth: usize) -> Parse<Operation<'a>> {
-        const OPERATORS: [&str; 18] = [
-            ":=", ":-", ":+", ":?", "=", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//",
-            "/#", "/%", "/",
-        ];
+        const OPERATORS: [&str; 18] =
+            [":=", ":-", ":+", ":?", "=", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/"];
         let Some(operator) = OPERATORS.into_iter().find(|operator| self.eat(operator)) else {
             return Ok(Operation::Value);
         };
         let doubled = operator.len() == 2;
         match operator {
             ":" => self.substring(depth),
-            "^" | "^^" | "," | ",," => {
-                Ok(Operation::Case { upper: operator.starts_with('^'), all: doubled })
-            }
+            "^" | "^^" | "," | ",," => Ok(Operation::Case { upper: operator.starts_with('^'), all: doubled }),
             "#" | "##" | "%" | "%%" => {
                 let pattern = self.argument(&['}'], false, depth)?;
                 Ok(Operation::Trim { suffix: operator.starts_with('%'), longest: doubled, pattern })
@@ -166,9 +157,7 @@ impl<'a> Cursor<'a> {
             return Err("a replacement needs its second `/`");
         }
         self.rest = self.rest.trim_start_matches('/');
-        let to = (!self.rest.starts_with('}'))
-            .then(|| self.argument(&['}'], true, depth))
-            .transpose()?;
+        let to = (!self.rest.starts_with('}')).then(|| self.argument(&['}'], true, depth)).transpose()?;
         Ok(Operation::Replace { place, from, to })
     }
 
@@ -179,8 +168,7 @@ impl<'a> Cursor<'a> {
         }
         let mut text = String::new();
         while let Some(next) = self.rest.chars().next().filter(|_| !self.rest.starts_with("${")) {
-            let is_escape = has_escapes
-                && ["\\/", "\\\\", "$$"].iter().any(|escape| self.rest.starts_with(escape));
+            let is_escape = has_escapes && ["\\/", "\\\\", "$$"].iter().any(|escape| self.rest.starts_with(escape));
             if is_escape {
                 text.push_str(&self.rest[1..2]);
                 self.rest = &self.rest[2..];

@@ -28,24 +28,16 @@ pub(super) struct Filler<'a> {
 
 impl<'a> Filler<'a> {
     pub fn new(variables: &'a Variables) -> Self {
-        Self {
-            variables,
-            evaluator: Evaluator::new(variables),
-            missing: BTreeMap::new(),
-            faults: Vec::new(),
-        }
+        Self { variables, evaluator: Evaluator::new(variables), missing: BTreeMap::new(), faults: Vec::new() }
     }
 
     pub fn into_faults(mut self) -> Vec<Fault> {
         for (name, span) in self.missing {
-            let help = match crate::closest(&name, self.variables.values.keys().map(String::as_str))
-            {
+            let help = match crate::closest(&name, self.variables.values.keys().map(String::as_str)) {
                 Some(given) => {
                     format!("a value was given for `{given}`; is one of the two misspelt?")
                 }
-                None => format!(
-                    "give one with `--var {name}=…`, or write `$${{{name}}}` to keep the text"
-                ),
+                None => format!("give one with `--var {name}=…`, or write `$${{{name}}}` to keep the text"),
             };
             let message = format!("the variable `{name}` has no value");
             self.faults.push(Fault::new(ProblemKind::Variable, message, span).with_help(help));
@@ -62,8 +54,7 @@ impl<'a> Filler<'a> {
     }
 
     pub fn fill_document(&mut self, root: &mut Node) {
-        let is_switched_off =
-            |place: &str| root["metadata"][place][FLUX_SWITCH].text() == "disabled";
+        let is_switched_off = |place: &str| root["metadata"][place][FLUX_SWITCH].text() == "disabled";
         let is_skipped = is_switched_off("labels") || is_switched_off("annotations");
         if is_skipped && self.variables.dialect != Some(Dialect::Clusterctl) {
             return;
@@ -99,9 +90,8 @@ impl<'a> Filler<'a> {
             return;
         }
         let may_restructure = !self.variables.keep_structure;
-        let loses_quotes = may_restructure
-            && self.variables.dialect == Some(Dialect::Flux)
-            && needs_no_quotes(node.text());
+        let loses_quotes =
+            may_restructure && self.variables.dialect == Some(Dialect::Flux) && needs_no_quotes(node.text());
         *node = if !matches!(node.spelling, Spelling::Unquoted) && !loses_quotes {
             Node::new(Value::String(filled.into()), span)
         } else {
@@ -113,17 +103,12 @@ impl<'a> Filler<'a> {
     }
 
     /// What cannot be filled stays as written, so that the rest of the document can still be judged.
-    fn fill_text(
-        &mut self,
-        text: &str,
-        locate: impl Fn(&Range<usize>) -> Span,
-    ) -> (String, Vec<Edit>) {
+    fn fill_text(&mut self, text: &str, locate: impl Fn(&Range<usize>) -> Span) -> (String, Vec<Edit>) {
         let mut filled = String::with_capacity(text.len());
         let mut edits = Vec::new();
         let mut copied = 0;
         for (original, token) in scan(text, self.variables.dialect == Some(Dialect::Clusterctl)) {
-            let Some(value) = self.value_of(token, &text[original.clone()], locate(&original))
-            else {
+            let Some(value) = self.value_of(token, &text[original.clone()], locate(&original)) else {
                 continue;
             };
             filled.push_str(&text[copied..original.start]);
@@ -139,13 +124,8 @@ impl<'a> Filler<'a> {
         let failure = match token {
             Token::Dollar => return Some("$".to_owned()),
             Token::Malformed(reason) => {
-                let fault = Fault::new(
-                    ProblemKind::Variable,
-                    format!("malformed variable: {reason}"),
-                    span,
-                );
-                self.faults
-                    .push(fault.with_help("if this is not a variable, write `$${` for `${`"));
+                let fault = Fault::new(ProblemKind::Variable, format!("malformed variable: {reason}"), span);
+                self.faults.push(fault.with_help("if this is not a variable, write `$${` for `${`"));
                 return None;
             }
             Token::Expression(expression) => match self.evaluator.evaluate(&expression) {
@@ -157,16 +137,10 @@ impl<'a> Filler<'a> {
             Failure::Missing(_) if self.variables.keep_missing => {
                 return Some(format!("{written}{KEPT}"));
             }
-            Failure::Missing(names) => {
-                names.into_iter().for_each(|name| _ = self.missing.entry(name).or_insert(span))
-            }
-            Failure::TooLarge
-                if self.faults.iter().any(|fault| fault.kind == ProblemKind::Limit) => {}
+            Failure::Missing(names) => names.into_iter().for_each(|name| _ = self.missing.entry(name).or_insert(span)),
+            Failure::TooLarge if self.faults.iter().any(|fault| fault.kind == ProblemKind::Limit) => {}
             Failure::TooLarge => {
-                let message = format!(
-                    "variables expand past the limit of {} MiB",
-                    limits::VARIABLE_BYTES >> 20
-                );
+                let message = format!("variables expand past the limit of {} MiB", limits::VARIABLE_BYTES >> 20);
                 self.faults.push(Fault::new(ProblemKind::Limit, message, span));
             }
         }

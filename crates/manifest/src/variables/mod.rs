@@ -38,9 +38,7 @@ impl FromStr for Dialect {
         match name {
             "flux" => Ok(Self::Flux),
             "clusterctl" => Ok(Self::Clusterctl),
-            _ => {
-                Err(format!("unknown dialect; {}", crate::suggestion(name, ["flux", "clusterctl"])))
-            }
+            _ => Err(format!("unknown dialect; {}", crate::suggestion(name, ["flux", "clusterctl"]))),
         }
     }
 }
@@ -85,10 +83,7 @@ impl Variables {
             filler.fill_then_parse(text)
         } else {
             let mut parsed = shield::parse(text);
-            parsed
-                .documents
-                .iter_mut()
-                .for_each(|document| filler.fill_document(&mut document.root));
+            parsed.documents.iter_mut().for_each(|document| filler.fill_document(&mut document.root));
             parsed
         };
         parsed.faults.extend(filler.into_faults());

@@ -30,9 +30,9 @@ pub(super) fn parse(text: &str) -> Parsed {
     for document in &mut parsed.documents {
         document.root.walk_mut(&mut |node| match &mut node.value {
             Value::String(string) => restore(string, node.span, text, &hidden),
-            Value::Map(entries) => entries
-                .iter_mut()
-                .for_each(|entry| restore(&mut entry.key, entry.key_span, text, &hidden)),
+            Value::Map(entries) => {
+                entries.iter_mut().for_each(|entry| restore(&mut entry.key, entry.key_span, text, &hidden))
+            }
             _ => {}
         });
     }

@@ -21,10 +21,7 @@ pub fn parse_assignment(text: &str) -> Result<(String, String), String> {
 pub fn read_values(source: &Arc<Source>) -> Result<BTreeMap<String, String>, Problem> {
     if is_manifest_name(source.name()) {
         let values: BTreeMap<String, Option<String>> = read_as(source)?;
-        return Ok(values
-            .into_iter()
-            .map(|(name, value)| (name, value.unwrap_or_default()))
-            .collect());
+        return Ok(values.into_iter().map(|(name, value)| (name, value.unwrap_or_default())).collect());
     }
     let mut values = BTreeMap::new();
     for (line, number) in source.text().lines().map(str::trim).zip(1..) {

@@ -8,16 +8,12 @@ pub struct EmitError(#[from] serde_saphyr::ser::Error);
 
 /// One document, with lists at their key's indentation as kubectl prints them, and no folded lines.
 pub fn to_yaml(value: &impl Serialize) -> Result<String, EmitError> {
-    let options =
-        serde_saphyr::ser_options! { compact_list_indent: true, folded_wrap_chars: usize::MAX };
+    let options = serde_saphyr::ser_options! { compact_list_indent: true, folded_wrap_chars: usize::MAX };
     Ok(serde_saphyr::to_string_with_options(value, options)?)
 }
 
 /// Documents with `---` between them.
-pub fn to_yaml_stream<T: Serialize>(
-    values: impl IntoIterator<Item = T>,
-) -> Result<String, EmitError> {
-    let documents: Result<Vec<String>, EmitError> =
-        values.into_iter().map(|value| to_yaml(&value)).collect();
+pub fn to_yaml_stream<T: Serialize>(values: impl IntoIterator<Item = T>) -> Result<String, EmitError> {
+    let documents: Result<Vec<String>, EmitError> = values.into_iter().map(|value| to_yaml(&value)).collect();
     Ok(documents?.join("---\n"))
 }

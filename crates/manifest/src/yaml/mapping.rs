@@ -16,8 +16,7 @@ pub struct DuplicateKey {
 
 impl DuplicateKey {
     pub fn to_problem(&self) -> Problem {
-        Problem::invalid(format!("`{}` is written twice", self.key))
-            .with_help("keep one, or merge the two")
+        Problem::invalid(format!("`{}` is written twice", self.key)).with_help("keep one, or merge the two")
     }
 }
 
@@ -49,8 +48,7 @@ impl Mapping {
         if self.entries.len() < SCANNED_KEYS {
             return self.entries.iter().position(|entry| entry.key == key);
         }
-        let index =
-            || self.entries.iter().enumerate().map(|(at, entry)| (entry.key.clone(), at)).collect();
+        let index = || self.entries.iter().enumerate().map(|(at, entry)| (entry.key.clone(), at)).collect();
         self.positions.get_or_insert_with(index).get(key).copied()
     }
 

@@ -50,10 +50,7 @@ impl Fault {
     }
 
     pub fn into_problem(self, source: &Arc<Source>) -> Problem {
-        Problem {
-            help: self.help,
-            ..Problem::new(self.kind, self.message).at(Location::new(source, self.span))
-        }
+        Problem { help: self.help, ..Problem::new(self.kind, self.message).at(Location::new(source, self.span)) }
     }
 }
 

@@ -16,16 +16,12 @@ pub(crate) fn unquoted(text: &str, span: Span) -> Node {
 pub(crate) fn resolve(text: &str) -> Option<Value> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            Some(Value::Bool(true))
-        }
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(Value::Bool(true)),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
             Some(Value::Bool(false))
         }
         _ if text.starts_with('.') => float(text),
-        _ if text
-            .starts_with(|first: char| first.is_ascii_digit() || first == '-' || first == '+') =>
-        {
+        _ if text.starts_with(|first: char| first.is_ascii_digit() || first == '-' || first == '+') => {
             let digits = if text.contains('_') { &text.replace('_', "") } else { text };
             integer(digits).map(Value::Int).or_else(|| float(digits))
         }
@@ -37,12 +33,7 @@ fn is_canonical(text: &str, value: &Value) -> bool {
     match value {
         Value::Null => true,
         Value::Bool(_) => matches!(text, "true" | "false"),
-        _ => {
-            text == "0"
-                || (!text.starts_with('0')
-                    && text.len() < 19
-                    && text.bytes().all(|b| b.is_ascii_digit()))
-        }
+        _ => text == "0" || (!text.starts_with('0') && text.len() < 19 && text.bytes().all(|b| b.is_ascii_digit())),
     }
 }
 

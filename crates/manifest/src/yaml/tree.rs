@@ -75,8 +75,7 @@ impl<'a> Builder<'a> {
     fn next_event(&mut self) -> Result<(Event<'a>, Span), Fault> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => {
-                let place =
-                    |marker: granit_parser::Marker| self.offset + marker.byte_offset().unwrap_or(0);
+                let place = |marker: granit_parser::Marker| self.offset + marker.byte_offset().unwrap_or(0);
                 Ok((event, Span::new(place(span.start), place(span.end))))
             }
             Some(Err(error)) => Err(self.syntax_fault(&error)),
@@ -106,9 +105,7 @@ impl<'a> Builder<'a> {
 
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Fault> {
         let (node, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                (tagged_scalar(&text, style, tag.as_deref(), span)?, anchor)
-            }
+            Event::Scalar(text, style, anchor, tag) => (tagged_scalar(&text, style, tag.as_deref(), span)?, anchor),
             Event::Alias(anchor) => return self.alias(anchor, span, depth),
             Event::SequenceStart(..) | Event::MappingStart(..) if depth >= limits::DEPTH => {
                 return Err(too_deep(span));
@@ -116,11 +113,7 @@ impl<'a> Builder<'a> {
             Event::SequenceStart(_, anchor, _) => (self.list(span, depth + 1)?, anchor),
             Event::MappingStart(_, anchor, _) => (self.map(span, depth + 1)?, anchor),
             _ => {
-                return Err(Fault::new(
-                    ProblemKind::Syntax,
-                    "broken YAML: a value is missing",
-                    span,
-                ));
+                return Err(Fault::new(ProblemKind::Syntax, "broken YAML: a value is missing", span));
             }
         };
         if anchor != 0 {
@@ -172,11 +165,7 @@ impl<'a> Builder<'a> {
 
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, Fault> {
         let Some(&Anchored { bytes, height, .. }) = self.anchors.get(&anchor) else {
-            return Err(Fault::new(
-                ProblemKind::Syntax,
-                "an alias is inside the value that it names",
-                span,
-            ));
+            return Err(Fault::new(ProblemKind::Syntax, "an alias is inside the value that it names", span));
         };
         if depth + height > limits::DEPTH {
             return Err(too_deep(span));
@@ -187,51 +176,33 @@ impl<'a> Builder<'a> {
 
     fn spend(&mut self, bytes: usize, span: Span) -> Result<(), Fault> {
         *self.alias_budget = self.alias_budget.checked_sub(bytes).ok_or_else(|| {
-            let message =
-                format!("aliases expand past the limit of {} MiB", limits::ALIAS_BYTES >> 20);
-            Fault::new(ProblemKind::Limit, message, span)
-                .with_help("use fewer aliases, or split the file")
+            let message = format!("aliases expand past the limit of {} MiB", limits::ALIAS_BYTES >> 20);
+            Fault::new(ProblemKind::Limit, message, span).with_help("use fewer aliases, or split the file")
         })?;
         Ok(())
     }
 }
 
 fn too_deep(span: Span) -> Fault {
-    Fault::new(
-        ProblemKind::Limit,
-        format!("the document nests past the limit of {} levels", limits::DEPTH),
-        span,
-    )
+    Fault::new(ProblemKind::Limit, format!("the document nests past the limit of {} levels", limits::DEPTH), span)
 }
 
 /// The memory that a copy of `node` takes, and its levels of nesting.
 fn measure(node: &Node) -> (usize, usize) {
     let keys: usize = node.entries().iter().map(|entry| entry.key.len()).sum();
     let children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
-    children
-        .map(measure)
-        .fold((size_of::<Entry>() + node.text().len() + keys, 0), |(bytes, height), child| {
-            (bytes + child.0, height.max(child.1 + 1))
-        })
+    children.map(measure).fold((size_of::<Entry>() + node.text().len() + keys, 0), |(bytes, height), child| {
+        (bytes + child.0, height.max(child.1 + 1))
+    })
 }
 
-fn tagged_scalar(
-    text: &str,
-    style: ScalarStyle,
-    tag: Option<&Tag>,
-    span: Span,
-) -> Result<Node, Fault> {
-    match tag
-        .map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"))
-        .as_ref()
-        .map(Option::as_deref)
-    {
+fn tagged_scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, span: Span) -> Result<Node, Fault> {
+    match tag.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")).as_ref().map(Option::as_deref) {
         None if style == ScalarStyle::Plain => Ok(scalar::unquoted(text, span)),
         Some(Some("int" | "float" | "bool" | "null")) => Ok(scalar::unquoted(text, span)),
         Some(Some("binary")) => {
             let bytes = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>());
-            let bytes = bytes
-                .map_err(|_| Fault::new(ProblemKind::Syntax, "`!!binary` needs base64", span))?;
+            let bytes = bytes.map_err(|_| Fault::new(ProblemKind::Syntax, "`!!binary` needs base64", span))?;
             Ok(Node::new(Value::String(CompactString::from_utf8_lossy(&bytes)), span))
         }
         _ => Ok(Node::new(Value::String(text.into()), span)),
@@ -243,11 +214,7 @@ fn key_text(key: Node) -> Result<CompactString, Fault> {
         Value::String(text) => Ok(text),
         Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(key.to_json().to_string().into()),
         _ => {
-            let fault = Fault::new(
-                ProblemKind::Syntax,
-                format!("{} cannot be a key", key.type_name()),
-                key.span,
-            );
+            let fault = Fault::new(ProblemKind::Syntax, format!("{} cannot be a key", key.type_name()), key.span);
             Err(fault.with_help("quote it; if this is a template with `{{ … }}`, render it first"))
         }
     }
@@ -259,11 +226,7 @@ fn merged_entries(value: Node) -> Result<Vec<Entry>, Fault> {
     let mut merged = Vec::new();
     for mapping in mappings.into_iter().rev() {
         let Value::Map(entries) = mapping.value else {
-            return Err(Fault::new(
-                ProblemKind::Syntax,
-                "`<<` takes a mapping or a list of them",
-                mapping.span,
-            ));
+            return Err(Fault::new(ProblemKind::Syntax, "`<<` takes a mapping or a list of them", mapping.span));
         };
         merged.extend(entries);
     }

@@ -32,10 +32,7 @@ fn a_walk_gives_root_kustomizations_and_loose_files() {
             ("used.yaml", HEAD),
         ],
     );
-    assert_eq!(
-        discover(root).unwrap(),
-        [Input::File(root.join("a.YML")), Input::Kustomization(root.join("prod"))]
-    );
+    assert_eq!(discover(root).unwrap(), [Input::File(root.join("a.YML")), Input::Kustomization(root.join("prod"))]);
 }
 
 #[test]

@@ -13,15 +13,9 @@ fn nested(levels: usize, inside: &str) -> String {
 #[test]
 fn depth() {
     assert!(load(&format!("{HEAD}x: {}", nested(limits::DEPTH - 1, ""))).problems.is_empty());
-    for text in
-        [nested(limits::DEPTH, ""), nested(100_000, ""), format!("\n{}a", "- ".repeat(100_000))]
-    {
+    for text in [nested(limits::DEPTH, ""), nested(100_000, ""), format!("\n{}a", "- ".repeat(100_000))] {
         let loaded = load(&format!("{HEAD}x: {text}"));
-        assert!(
-            messages(&loaded)[0].contains("past the limit of 128 levels"),
-            "{:?}",
-            messages(&loaded)
-        );
+        assert!(messages(&loaded)[0].contains("past the limit of 128 levels"), "{:?}", messages(&loaded));
     }
 }
 
@@ -33,13 +27,10 @@ fn depth_counts_what_aliases_bring() {
 
 #[test]
 fn alias_expansion() {
-    let levels = (1..12)
-        .map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
+    let levels = (1..12).map(|level| format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9)));
     let loaded = load(&format!("{HEAD}a0: &a0 x\n{}", levels.collect::<String>()));
     assert!(messages(&loaded)[0].contains("aliases expand past the limit of 32 MiB"));
-    assert!(
-        messages(&load(&format!("{HEAD}a: &a [*a]")))[0].contains("inside the value that it names")
-    );
+    assert!(messages(&load(&format!("{HEAD}a: &a [*a]")))[0].contains("inside the value that it names"));
 }
 
 #[test]

@@ -77,8 +77,7 @@ const PIECES: &[&str] = &[
 ];
 
 fn yaml_like(longest: usize) -> impl Strategy<Value = String> {
-    prop::collection::vec(prop::sample::select(PIECES), 0..longest)
-        .prop_map(|pieces| pieces.concat())
+    prop::collection::vec(prop::sample::select(PIECES), 0..longest).prop_map(|pieces| pieces.concat())
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
@@ -91,10 +90,7 @@ fn any_json() -> impl Strategy<Value = Value> {
     ];
     leaf.prop_recursive(3, 12, 4, |inner| {
         let list = prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from);
-        prop_oneof![
-            list,
-            prop::collection::vec((yaml_like(4), inner), 0..4).prop_map(Value::from_iter)
-        ]
+        prop_oneof![list, prop::collection::vec((yaml_like(4), inner), 0..4).prop_map(Value::from_iter)]
     })
 }
 

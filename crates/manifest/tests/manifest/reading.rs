@@ -40,10 +40,7 @@ fn scalars_read_as_in_kubectl() {
 
 #[test]
 fn numbers_remember_how_they_were_written() {
-    assert_eq!(
-        value("[0640, 1.30, yes, 7, -1]").decode::<Vec<String>>().unwrap(),
-        ["0640", "1.30", "yes", "7", "-1"]
-    );
+    assert_eq!(value("[0640, 1.30, yes, 7, -1]").decode::<Vec<String>>().unwrap(), ["0640", "1.30", "yes", "7", "-1"]);
 }
 
 #[test]
@@ -51,11 +48,7 @@ fn merge_keys_apply_in_the_order_written() {
     let merged = value("[&a {k: 1, l: 1}, &b {k: 2, m: 2}, {<<: [*a, *b], l: 3}, {k: 4, <<: *a}]");
     assert_eq!(merged[2].to_json(), json!({"k": 1, "l": 3, "m": 2}));
     assert_eq!(merged[3].to_json(), json!({"k": 1, "l": 1}));
-    assert!(
-        load(&format!("{HEAD}a: &a {{k: 1}}\nb: {{<<: *a, k: 2}}")).objects[0]
-            .duplicate_keys
-            .is_empty()
-    );
+    assert!(load(&format!("{HEAD}a: &a {{k: 1}}\nb: {{<<: *a, k: 2}}")).objects[0].duplicate_keys.is_empty());
 }
 
 #[test]
@@ -74,9 +67,7 @@ fn a_repeated_key_keeps_its_last_value_and_both_places() {
 fn files_as_people_save_them_read_like_a_clean_one() {
     let clean = format!("{HEAD}data:\n  script: |\n    one\n    two\n");
     let json = r#"{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a"},"data":{"script":"one\ntwo\n"}}"#;
-    let utf16 = |text: &str| {
-        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()
-    };
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     let variants: [Vec<u8>; 10] = [
         clean.replace('\n', "\r\n").into(),
         format!("\u{feff}{clean}").into(),
@@ -95,12 +86,7 @@ fn files_as_people_save_them_read_like_a_clean_one() {
     ];
     for bytes in variants {
         let source = Source::from_reader("in.yaml", bytes.as_slice()).unwrap();
-        assert_eq!(
-            load(source.text()).into_objects().unwrap(),
-            load(&clean).objects,
-            "{:?}",
-            source.text()
-        );
+        assert_eq!(load(source.text()).into_objects().unwrap(), load(&clean).objects, "{:?}", source.text());
     }
     assert_eq!(load(&format!("{json}\n{json}")).into_objects().unwrap().len(), 2);
     assert_eq!(value(r#""\ud83d\udce6 \/""#).text(), "📦 /");
@@ -142,13 +128,9 @@ fn embedded_manifests_point_into_their_carrier() {
     let inner = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: inner\n\nspec:\n  nodeName: n1\n";
     let block: String = inner.lines().map(|line| format!("    {line}\n")).collect();
     for (header, ending, line) in [("|", "\n", 13), ("|-", "\r\n", 13), ("| # why\n", "\n", 14)] {
-        let text = format!("{HEAD}data:\n  pod.yaml: {header}\n{block}  other: text\n")
-            .replace('\n', ending);
+        let text = format!("{HEAD}data:\n  pod.yaml: {header}\n{block}  other: text\n").replace('\n', ending);
         let pod = &embedded_objects(&load(&text).objects[0]).into_objects().unwrap()[0];
-        assert_eq!(
-            pod.locate(pod["spec"]["nodeName"].span).unwrap().to_string(),
-            format!("in.yaml:{line}:17")
-        );
+        assert_eq!(pod.locate(pod["spec"]["nodeName"].span).unwrap().to_string(), format!("in.yaml:{line}:17"));
     }
     let quoted = format!("{HEAD}data:\n  pod.yaml: {inner:?}\n");
     let pod = &embedded_objects(&load(&quoted).objects[0]).objects[0];

@@ -9,25 +9,18 @@ fn quantities() {
     let sizes = ["64Mi", "1.5Gi", "1G", "1e3", "100m", "1E", "7"].map(quantity::bytes);
     assert_eq!(sizes, [64 << 20, 3 << 29, 1_000_000_000, 1000, 1, 10u64.pow(18), 7].map(Some));
     assert_eq!(["", "Mi", "1MB", "1mi", "-1", "inf", "1e3Mi"].map(quantity::bytes), [None; 7]);
-    assert_eq!(
-        [0, 1000, 3 << 29, 1 << 63].map(quantity::from_bytes),
-        ["0", "1000", "1536Mi", "8Ei"]
-    );
+    assert_eq!([0, 1000, 3 << 29, 1 << 63].map(quantity::from_bytes), ["0", "1000", "1536Mi", "8Ei"]);
 }
 
 #[test]
 fn selectors() {
-    let text =
-        "{matchLabels: {a: b}, matchExpressions: [{key: c, operator: NotIn, values: [d, e]}]}";
+    let text = "{matchLabels: {a: b}, matchExpressions: [{key: c, operator: NotIn, values: [d, e]}]}";
     let selector: Selector = value(text).decode().unwrap();
     let matches = |labels: &str| {
         let labels = value(labels);
         selector.matches(|key| labels[key].as_str())
     };
-    assert_eq!(
-        ["{a: b}", "{a: b, c: f}", "{a: b, c: e}", "{}"].map(matches),
-        [true, true, false, false]
-    );
+    assert_eq!(["{a: b}", "{a: b, c: f}", "{a: b, c: e}", "{}"].map(matches), [true, true, false, false]);
     assert_eq!(selector.to_string(), "a=b,c notin (d,e)");
 }
 

@@ -7,18 +7,8 @@ use serde_json::json;
 use crate::{HEAD, load, load_with, messages, value};
 
 fn given(dialect: Option<Dialect>) -> Variables {
-    let values = [
-        ("V", "ab-cd-ab"),
-        ("P", "/a/b.c"),
-        ("E", ""),
-        ("N", "3"),
-        ("MAP", "{a: 1}"),
-        ("LINES", "a\nb: c"),
-    ];
-    Variables {
-        dialect,
-        ..Variables::new(values.map(|(name, value)| (name.to_owned(), value.to_owned())))
-    }
+    let values = [("V", "ab-cd-ab"), ("P", "/a/b.c"), ("E", ""), ("N", "3"), ("MAP", "{a: 1}"), ("LINES", "a\nb: c")];
+    Variables { dialect, ..Variables::new(values.map(|(name, value)| (name.to_owned(), value.to_owned()))) }
 }
 
 fn filled(text: &str, variables: &Variables) -> serde_json::Value {
@@ -40,11 +30,7 @@ fn every_operator() {
     ];
     for dialect in [None, Some(Dialect::Flux), Some(Dialect::Clusterctl)] {
         for (text, expected) in cases {
-            assert_eq!(
-                filled(&format!("'{text}'"), &given(dialect)),
-                json!(expected),
-                "{text} in {dialect:?}"
-            );
+            assert_eq!(filled(&format!("'{text}'"), &given(dialect)), json!(expected), "{text} in {dialect:?}");
         }
     }
 }
@@ -78,9 +64,8 @@ fn every_missing_variable_is_listed_once() {
 
 #[test]
 fn the_dialects_differ_where_the_tools_do() {
-    let misses = |text: &str, dialect| {
-        !load_with(&format!("{HEAD}x: {text}"), &given(Some(dialect))).problems.is_empty()
-    };
+    let misses =
+        |text: &str, dialect| !load_with(&format!("{HEAD}x: {text}"), &given(Some(dialect))).problems.is_empty();
     let cases = [
         ("a${U:=}", false, true),
         ("a${U#x}", true, false),
@@ -99,7 +84,10 @@ fn the_dialects_differ_where_the_tools_do() {
     assert_eq!(filled("'${N}'", &given(Some(Dialect::Flux))), json!(3));
     assert_eq!(filled("'${N}'", &given(None)), json!("3"));
     assert_eq!(filled("'${LINES}'", &given(Some(Dialect::Flux))), json!("ab: c"));
-    assert_eq!(load_with(&format!("{HEAD}x: ${{LINES}}"), &given(Some(Dialect::Clusterctl))).objects[0]["b"].text(), "c");
+    assert_eq!(
+        load_with(&format!("{HEAD}x: ${{LINES}}"), &given(Some(Dialect::Clusterctl))).objects[0]["b"].text(),
+        "c"
+    );
 }
 
 #[test]
@@ -107,10 +95,7 @@ fn a_stacks_values_never_change_structure() {
     assert_eq!(filled("${MAP}", &given(None)), json!({"a": 1}));
     for dialect in [None, Some(Dialect::Clusterctl)] {
         let variables = Variables { keep_structure: true, ..given(dialect) };
-        assert_eq!(
-            filled("['${LINES}', ${MAP}, ${N}]", &variables),
-            json!(["a\nb: c", "{a: 1}", 3])
-        );
+        assert_eq!(filled("['${LINES}', ${MAP}, ${N}]", &variables), json!(["a\nb: c", "{a: 1}", 3]));
     }
 }
 
@@ -129,17 +114,13 @@ fn places_stay_on_the_original_text() {
         let object = &load_with(&text, &given(dialect)).into_objects().unwrap()[0];
         assert_eq!(object.locate(object["x"][1].span).unwrap().to_string(), "in.yaml:5:11");
         let pod = &embedded_objects(object).objects[0];
-        assert_eq!(
-            (pod.name(), pod.origin.as_ref().unwrap().to_string()),
-            ("ab-cd-ab", "in.yaml:11:13".to_owned())
-        );
+        assert_eq!((pod.name(), pod.origin.as_ref().unwrap().to_string()), ("ab-cd-ab", "in.yaml:11:13".to_owned()));
     }
 }
 
 #[test]
 fn flux_can_be_told_to_skip_an_object() {
-    let text =
-        format!("{HEAD}  labels: {{kustomize.toolkit.fluxcd.io/substitute: disabled}}\nx: ${{U}}");
+    let text = format!("{HEAD}  labels: {{kustomize.toolkit.fluxcd.io/substitute: disabled}}\nx: ${{U}}");
     assert_eq!(load_with(&text, &given(None)).into_objects().unwrap(), load(&text).objects);
 }
 
@@ -151,7 +132,5 @@ fn files_of_values() {
     assert_eq!(json!(read("site.env", lines).unwrap()), expected);
     assert_eq!(json!(read("site.yaml", "A: 1.30\nB:").unwrap()), json!({"A": "1.30", "B": ""}));
     let message = read("site.env", "A=1\nhunter2").unwrap_err().to_string();
-    assert!(
-        message.starts_with("site.env:2:1: expected NAME=VALUE") && !message.contains("hunter2")
-    );
+    assert!(message.starts_with("site.env:2:1: expected NAME=VALUE") && !message.contains("hunter2"));
 }

@@ -10,11 +10,7 @@ use dunnage_stack::{Files, Inputs};
 
 use crate::revision::{Bundle, is_in_registry, reference};
 
-pub async fn bundle(
-    outline: &StackSpec,
-    inputs: &Inputs,
-    variables: &Variables,
-) -> Result<Bundle, Problems> {
+pub async fn bundle(outline: &StackSpec, inputs: &Inputs, variables: &Variables) -> Result<Bundle, Problems> {
     let (values, dialect) = (variables.values.clone(), variables.dialect);
     let mut bundle = Bundle { variables: values, dialect, ..Bundle::default() };
     for addon in &outline.addons {

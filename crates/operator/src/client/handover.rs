@@ -24,11 +24,7 @@ pub struct Handover {
 
 impl Handover {
     /// Reads the Stack's files. `namespace` is for a Stack that names none.
-    pub async fn read(
-        given: &Given,
-        variables: &Variables,
-        namespace: &str,
-    ) -> Result<Self, Error> {
+    pub async fn read(given: &Given, variables: &Variables, namespace: &str) -> Result<Self, Error> {
         let written = given.stack.document();
         let lenient = Variables { keep_missing: true, ..variables.clone() };
         // What cannot be judged without a cluster's variables is left to the operator.
@@ -37,8 +33,7 @@ impl Handover {
         let outline = revision::outline(written, variables)?;
         let bundle = super::files::bundle(&outline, &given.inputs, variables).await?;
 
-        let mut document =
-            Object::from_json(json!({ "apiVersion": API_VERSION, "kind": STACK.kind }));
+        let mut document = Object::from_json(json!({ "apiVersion": API_VERSION, "kind": STACK.kind }));
         for key in ["name", "labels", "annotations"] {
             let value = written["metadata"].get(key).cloned();
             value.into_iter().for_each(|value| document.set(&["metadata", key], value));
@@ -47,9 +42,8 @@ impl Handover {
         let values = outline.variables.clone().into_iter().chain(variables.values.clone());
         Problems::unless_any(Variables::new(values).fill_object(&mut document), ())?;
         document.set(&["spec"], written["spec"].clone());
-        schema::conform(document.make(&["spec"]), &schema::of_spec()).map_err(|(key, span)| {
-            Problem::invalid(format!("unknown key `{key}`")).at(written.locate(span))
-        })?;
+        schema::conform(document.make(&["spec"]), &schema::of_spec())
+            .map_err(|(key, span)| Problem::invalid(format!("unknown key `{key}`")).at(written.locate(span)))?;
         Ok(Self { document, outline, bundle })
     }
 
@@ -89,11 +83,7 @@ impl Handover {
     }
 
     /// The name of the archive that holds the files. It is random, since a digest would give secrets away.
-    async fn write_files(
-        &self,
-        archives: Archives<'_>,
-        current: Option<&str>,
-    ) -> Result<Option<String>, Error> {
+    async fn write_files(&self, archives: Archives<'_>, current: Option<&str>) -> Result<Option<String>, Error> {
         if self.bundle == Bundle::default() {
             return Ok(None);
         }
@@ -127,9 +117,7 @@ impl Handover {
         }
         match files {
             Some(name) => stack.set_annotation(FILES_ANNOTATION, name),
-            None => {
-                _ = stack.at_mut(&["metadata", "annotations"]).map(|it| it.remove(FILES_ANNOTATION))
-            }
+            None => _ = stack.at_mut(&["metadata", "annotations"]).map(|it| it.remove(FILES_ANNOTATION)),
         }
         let stored = match live {
             None => cluster.create(STACK, &stack, Mode::Write).await?,
@@ -143,9 +131,7 @@ impl Handover {
 
 fn is_at_variable(problem: &Problem) -> bool {
     let place = problem.location.as_ref();
-    place.is_some_and(|place| {
-        place.source.text()[place.range()].trim_matches(['"', '\'']).starts_with("${")
-    })
+    place.is_some_and(|place| place.source.text()[place.range()].trim_matches(['"', '\'']).starts_with("${"))
 }
 
 fn files_prefix(stack: &str) -> String {

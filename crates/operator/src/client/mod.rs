@@ -49,11 +49,7 @@ pub(crate) async fn require_operator(cluster: &Cluster) -> Result<(), Error> {
 
 impl Fleet {
     /// The Stacks of a namespace, or the one called `name`. None if the CRD is missing or forbidden.
-    pub async fn find(
-        cluster: &Cluster,
-        namespace: &str,
-        name: Option<&str>,
-    ) -> Result<Vec<Self>, Error> {
+    pub async fn find(cluster: &Cluster, namespace: &str, name: Option<&str>) -> Result<Vec<Self>, Error> {
         let found = match name {
             Some(name) => cluster.get(STACK, Some(namespace), name).await.map(Vec::from_iter),
             None => cluster.list(STACK, &Query::within(Some(namespace))).await,
@@ -66,10 +62,8 @@ impl Fleet {
 
     pub async fn get(cluster: &Cluster, namespace: &str, name: &str) -> Result<Self, Error> {
         let missing = || {
-            Problem::invalid(format!(
-                "there is no Stack {name} in namespace {namespace} of {cluster}"
-            ))
-            .with_help("give its namespace with `-n`; `kubectl get stacks -A` lists them")
+            Problem::invalid(format!("there is no Stack {name} in namespace {namespace} of {cluster}"))
+                .with_help("give its namespace with `-n`; `kubectl get stacks -A` lists them")
         };
         Ok(Self(cluster.get(STACK, Some(namespace), name).await?.ok_or_else(missing)?))
     }

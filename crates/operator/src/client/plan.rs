@@ -26,11 +26,7 @@ pub struct ClusterPlan {
 
 impl Handover {
     /// Writes nothing. `image` stands for the operator's own where its Deployment cannot be read.
-    pub async fn plan(
-        &self,
-        config: kube::Config,
-        image: Option<String>,
-    ) -> Result<Vec<ClusterPlan>, Error> {
+    pub async fn plan(&self, config: kube::Config, image: Option<String>) -> Result<Vec<ClusterPlan>, Error> {
         let home = Home::of_caller(config, self.namespace());
         let cluster = home.connect()?;
         let revision = self.revision(&cluster, image).await?;
@@ -59,8 +55,7 @@ impl Handover {
             }
         }
         let (latest, handed) = (latest.as_ref().map(|it| &it.content), self.bundle.clone());
-        let mut content =
-            Content::gather(cluster, &document, &self.outline, handed, latest).await?;
+        let mut content = Content::gather(cluster, &document, &self.outline, handed, latest).await?;
         content.image = match latest.filter(|latest| latest.is_same_request(&content)) {
             Some(latest) => latest.image.clone(),
             None => operator_image(cluster).await.or(image),

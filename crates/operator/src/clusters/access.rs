@@ -83,8 +83,7 @@ impl Home {
         let mut config = self.config.clone();
         config.default_namespace = namespace.into();
         if let Some(account) = account {
-            config.auth_info.impersonate =
-                Some(format!("system:serviceaccount:{namespace}:{account}"));
+            config.auth_info.impersonate = Some(format!("system:serviceaccount:{namespace}:{account}"));
             config.auth_info.impersonate_groups = None;
         } else if !self.trusts(namespace, account) {
             return Err(format!(
@@ -101,9 +100,7 @@ async fn foreign_config(kubeconfig: &Kubeconfig) -> Result<Config, String> {
     let config = untrusted_config(&kubeconfig.0).await.map_err(brief)?;
     // Otherwise a status could quote the answer of any plain HTTP service that the pod can reach.
     if config.cluster_url.scheme() != Some(&http::uri::Scheme::HTTPS) {
-        return Err(
-            "cannot use the kubeconfig: its server's address must start with https://".into()
-        );
+        return Err("cannot use the kubeconfig: its server's address must start with https://".into());
     }
     Ok(config)
 }
@@ -126,8 +123,7 @@ impl Site {
     pub fn engine(&self, stack: &Resolved) -> Result<Engine, Error> {
         let mut engine = Engine::new(self.guest.clone());
         if let Some(hosted) = &stack.spec.hosted {
-            let config =
-                self.management.as_ref().clone().map_err(dunnage_manifest::Problem::invalid)?;
+            let config = self.management.as_ref().clone().map_err(dunnage_manifest::Problem::invalid)?;
             let cluster = Cluster::from_config("management", config)?;
             engine.management = Some(Management { cluster, namespace: hosted.namespace.clone() });
         }

@@ -47,17 +47,15 @@ impl Listing {
             || spec["pausedUntil"] == "true";
         let until = spec["pausedUntil"].as_str().and_then(|time| time.parse().ok());
         let credentials = match kind {
-            ClusterKind::Cluster => {
-                Credentials::Secret(format!("{}-kubeconfig", object.name_any()))
-            }
+            ClusterKind::Cluster => Credentials::Secret(format!("{}-kubeconfig", object.name_any())),
             ClusterKind::HostedCluster => object.data["status"]["kubeconfig"]["name"]
                 .as_str()
                 .map_or(Credentials::NotPublished, |name| Credentials::Secret(name.into())),
             ClusterKind::Secret => Credentials::Own(kubeconfig(object)?),
         };
-        let variables = annotations.iter().filter_map(|(key, value)| {
-            Some((key.strip_prefix(VARIABLE_PREFIX)?.to_owned(), value.clone()))
-        });
+        let variables = annotations
+            .iter()
+            .filter_map(|(key, value)| Some((key.strip_prefix(VARIABLE_PREFIX)?.to_owned(), value.clone())));
         Some(Self {
             labels: object.labels().clone(),
             variables: variables.collect(),
@@ -112,8 +110,7 @@ mod tests {
     #[test]
     fn a_secret_is_a_cluster_only_if_it_holds_a_kubeconfig() {
         let is_cluster = |key: &str, text: &str| {
-            read(ClusterKind::Secret, json!({"data": {key: BASE64_STANDARD.encode(text)}}))
-                .is_some()
+            read(ClusterKind::Secret, json!({"data": {key: BASE64_STANDARD.encode(text)}})).is_some()
         };
         assert!(is_cluster("value", "clusters: []"));
         assert!(is_cluster("kubeconfig", "damaged, which its status will say"));

@@ -24,8 +24,7 @@ use crate::member::ClusterRef;
 use crate::mirror::{self, Change, Changes, Mirror};
 
 const CLUSTER: Resource = Resource::v1("cluster.x-k8s.io", "Cluster", "clusters", true);
-const HOSTED_CLUSTER: Resource =
-    Resource::v1("hypershift.openshift.io", "HostedCluster", "hostedclusters", true);
+const HOSTED_CLUSTER: Resource = Resource::v1("hypershift.openshift.io", "HostedCluster", "hostedclusters", true);
 /// How often to look for a CRD that is not installed.
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(15);
 /// Large Secrets that are never kubeconfigs.
@@ -162,8 +161,7 @@ impl Directory {
             Credentials::NotPublished => Err("its status names no kubeconfig yet".into()),
             Credentials::Secret(name) => {
                 let secrets = self.listings.get(&ClusterKind::Secret).and_then(Mirror::get);
-                let secret =
-                    secrets.and_then(|all| all.get(&(self.namespace.clone(), name.clone())));
+                let secret = secrets.and_then(|all| all.get(&(self.namespace.clone(), name.clone())));
                 let missing = || format!("there is no kubeconfig in Secret {name} yet");
                 self.kubeconfig(&secret.ok_or_else(missing)?.credentials)
             }
@@ -171,22 +169,12 @@ impl Directory {
     }
 }
 
-fn follow(
-    home: &Cluster,
-    kind: ClusterKind,
-    resource: &Resource,
-    query: &Query,
-) -> Changes<Listing> {
+fn follow(home: &Cluster, kind: ClusterKind, resource: &Resource, query: &Query) -> Changes<Listing> {
     mirror::follow(home, resource, query, move |object| Listing::read(kind, &object))
 }
 
 /// Follows a kind at the version that the API server prefers, whenever its CRD is installed.
-fn follow_custom(
-    home: &Cluster,
-    kind: ClusterKind,
-    resource: Resource,
-    query: &Query,
-) -> Changes<Listing> {
+fn follow_custom(home: &Cluster, kind: ClusterKind, resource: Resource, query: &Query) -> Changes<Listing> {
     let (home, query) = (home.clone(), query.clone());
     let rounds = stream::iter(0_u64..).flat_map(move |round| {
         let (home, resource, query) = (home.clone(), resource.clone(), query.clone());
@@ -195,9 +183,7 @@ fn follow_custom(
                 tokio::time::sleep(DISCOVERY_INTERVAL).await;
             }
             let changes = match preferred_version(&home, &resource.group).await {
-                Ok(Some(version)) => {
-                    follow(&home, kind, &Resource { version: version.into(), ..resource }, &query)
-                }
+                Ok(Some(version)) => follow(&home, kind, &Resource { version: version.into(), ..resource }, &query),
                 Ok(None) => stream::empty().boxed(),
                 Err(()) => return stream::empty().boxed(),
             };

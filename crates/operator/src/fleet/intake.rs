@@ -58,12 +58,7 @@ impl Intake {
     }
 
     /// Reads the Stack if that is due. One that is being deleted makes no more revisions.
-    pub async fn update(
-        &mut self,
-        archives: Archives<'_>,
-        stack: &Object,
-        image: Option<&str>,
-    ) -> Result<(), Error> {
+    pub async fn update(&mut self, archives: Archives<'_>, stack: &Object, image: Option<&str>) -> Result<(), Error> {
         if self.due.is_none_or(|due| Instant::now() < due) {
             return Ok(());
         }
@@ -75,12 +70,7 @@ impl Intake {
         Ok(())
     }
 
-    async fn read(
-        &mut self,
-        archives: Archives<'_>,
-        stack: &Object,
-        image: Option<&str>,
-    ) -> Result<(), Error> {
+    async fn read(&mut self, archives: Archives<'_>, stack: &Object, image: Option<&str>) -> Result<(), Error> {
         let latest = self.revisions.latest();
         let latest = latest.as_ref().map(|revision| &revision.content);
         let handed = match stack.annotation(FILES_ANNOTATION) {
@@ -96,8 +86,7 @@ impl Intake {
         if crate::names::is_deleting(stack) {
             return Ok(());
         }
-        let mut content =
-            Content::gather(archives.cluster, stack, &outline?, handed?, latest).await?;
+        let mut content = Content::gather(archives.cluster, stack, &outline?, handed?, latest).await?;
         if latest.is_none_or(|latest| !latest.is_same_request(&content)) {
             content.image = image.map(Into::into);
             self.revisions.add(archives, content).await?;
@@ -106,10 +95,8 @@ impl Intake {
     }
 
     fn watch_config_maps(&mut self, archives: Archives<'_>, outline: &StackSpec) {
-        let references =
-            outline.addons.iter().filter_map(|addon| revision::reference(addon).ok()?);
-        let names =
-            references.filter_map(|(reference, _)| reference.strip_prefix(CONFIG_MAP_SCHEME));
+        let references = outline.addons.iter().filter_map(|addon| revision::reference(addon).ok()?);
+        let names = references.filter_map(|(reference, _)| reference.strip_prefix(CONFIG_MAP_SCHEME));
         let names: BTreeSet<String> = names.map(Into::into).collect();
         if names == self.config_maps {
             return;
@@ -117,9 +104,7 @@ impl Intake {
         (self.config_maps, self.versions) = (names.clone(), Mirror::default());
         let query = Query::within(Some(&archives.owner.namespace));
         let version = move |Metadata { metadata, .. }| {
-            metadata
-                .resource_version
-                .filter(|_| metadata.name.is_some_and(|it| names.contains(&it)))
+            metadata.resource_version.filter(|_| metadata.name.is_some_and(|it| names.contains(&it)))
         };
         self.changes = mirror::follow(archives.cluster, Resource::CONFIG_MAP, &query, version);
     }

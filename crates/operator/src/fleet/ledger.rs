@@ -64,13 +64,10 @@ impl Ledger {
         // A cluster that has yet to answer has nothing worth a write.
         let known = members.iter().filter(|(_, it)| it.is_known());
         let now = known.map(|(key, member)| (key, Some(MemberStatus::of(member, revision))));
-        let gone =
-            self.members.keys().filter(|key| !members.contains_key(key)).map(|key| (key, None));
+        let gone = self.members.keys().filter(|key| !members.contains_key(key)).map(|key| (key, None));
         let changed = now.chain(gone).filter(|(key, now)| self.members.get(key) != now.as_ref());
-        let writes: Vec<_> =
-            changed.map(|(key, now)| self.write_member(key.clone(), now)).collect();
-        let results: Vec<_> =
-            stream::iter(writes).buffer_unordered(CONCURRENT_WRITES).collect().await;
+        let writes: Vec<_> = changed.map(|(key, now)| self.write_member(key.clone(), now)).collect();
+        let results: Vec<_> = stream::iter(writes).buffer_unordered(CONCURRENT_WRITES).collect().await;
         let mut outcome = Ok(());
         for result in results {
             match result {
@@ -101,8 +98,7 @@ impl Ledger {
                 let revision = member.revision();
                 tracing::info!(%stack, %cluster, %state, revision, cause, "cluster changed state");
             }
-        } else if let Some(old) = self.home.get(STACK_MEMBER, Some(&stack.namespace), &name).await?
-        {
+        } else if let Some(old) = self.home.get(STACK_MEMBER, Some(&stack.namespace), &name).await? {
             self.home.delete(STACK_MEMBER, &old, Propagation::Background).await?;
             tracing::info!(%stack, %cluster, "cluster left the fleet");
         }
@@ -125,11 +121,8 @@ impl Ledger {
         let written = written.unwrap_or_else(|late| Err(kube::Error::Service(late.into())));
         written.map_err(|error| self.home.error(&error))?;
 
-        let milestone =
-            |it: &Status| (it.ready().map(|it| it.reason), it.rollout.revision, it.rollout.wave);
-        if let Some(ready) =
-            status.ready().filter(|_| milestone(&status) != milestone(&self.status))
-        {
+        let milestone = |it: &Status| (it.ready().map(|it| it.reason), it.rollout.revision, it.rollout.wave);
+        if let Some(ready) = status.ready().filter(|_| milestone(&status) != milestone(&self.status)) {
             self.announce(ready).await;
         }
         self.status = status;

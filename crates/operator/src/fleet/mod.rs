@@ -86,8 +86,7 @@ impl Fleet {
         let Some(stored) = stored.filter(|it| Owner::of(it) == *owner) else { return Ok(None) };
         let ledger = Ledger::read(&home, &stored).await?;
         let progress = ledger.status.rollout.clone();
-        let revisions =
-            Revisions::load(Archives { cluster: &home, owner }, progress.revision).await?;
+        let revisions = Revisions::load(Archives { cluster: &home, owner }, progress.revision).await?;
         let members = ledger.members.iter().map(|(key, it)| (key.clone(), it.member.clone()));
         let (sender, reports) = mpsc::unbounded_channel();
         Ok(Some(Self {
@@ -157,8 +156,7 @@ impl Fleet {
     }
 
     async fn has_more_to_remove(&mut self) -> Result<bool, Error> {
-        Ok(!self.roster.members.is_empty()
-            && !is_terminating(&self.home, &self.owner.namespace).await?)
+        Ok(!self.roster.members.is_empty() && !is_terminating(&self.home, &self.owner.namespace).await?)
     }
 
     /// False while the clusters are not all known.
@@ -181,8 +179,7 @@ impl Fleet {
     async fn advance(&mut self) -> Result<(), Error> {
         let (now, members) = (Timestamp::now(), &mut self.roster.members);
         let Intake { revisions, outline, problem, .. } = &mut self.intake;
-        let policy =
-            outline.as_ref().and_then(|outline| outline.rollout.clone()).unwrap_or_default();
+        let policy = outline.as_ref().and_then(|outline| outline.rollout.clone()).unwrap_or_default();
         if let Some(newest) = revisions.latest().filter(|_| outline.is_some()) {
             // The edit that made the Stack invalid may have been meant to stop the rollout.
             let paused = problem.as_ref().map(|_| true).or(policy.paused);
@@ -203,8 +200,7 @@ impl Fleet {
         self.ledger.write_status(status).await?;
 
         let assignments = members.values().filter_map(|member| member.assignment.as_ref());
-        let held = assignments
-            .flat_map(|it| [Some(it.revision), it.fallback.as_ref().map(|it| it.revision)]);
+        let held = assignments.flat_map(|it| [Some(it.revision), it.fallback.as_ref().map(|it| it.revision)]);
         let attempted = members.values().map(|member| Some(member.attempt.as_ref()?.revision));
         let own = [revisions.latest().map(|it| it.number), self.progress.stable_revision];
         let needed: BTreeSet<u64> = held.chain(attempted).chain(own).flatten().collect();

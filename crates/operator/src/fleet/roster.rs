@@ -28,12 +28,7 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn new(
-        shared: Arc<Shared>,
-        owner: Owner,
-        members: Members,
-        reports: UnboundedSender<Report>,
-    ) -> Self {
+    pub fn new(shared: Arc<Shared>, owner: Owner, members: Members, reports: UnboundedSender<Report>) -> Self {
         // Whoever kept a cluster before a restart claims it before any newcomer can.
         let seats = members.iter().map(|(cluster, member)| {
             let id = member.assignment.as_ref().and(cluster_id(member));
@@ -66,8 +61,7 @@ impl Roster {
         // A cluster that is still selected under another name has not left.
         let staying = self.members.values().filter(|member| !member.leaving);
         let ids: BTreeSet<String> = staying.filter_map(cluster_id).map(Into::into).collect();
-        self.members
-            .retain(|_, it| !it.leaving || cluster_id(it).is_none_or(|id| !ids.contains(id)));
+        self.members.retain(|_, it| !it.leaving || cluster_id(it).is_none_or(|id| !ids.contains(id)));
         self.seats.retain(|cluster, _| self.members.contains_key(cluster));
     }
 
@@ -82,14 +76,11 @@ impl Roster {
             return seat.disconnect();
         }
         // A kubeconfig is no way round the rule for the operator's own cluster.
-        let leads_home =
-            seat.leads_home.is_some() && seat.leads_home.as_ref() == candidate.route.as_ref().ok();
+        let leads_home = seat.leads_home.is_some() && seat.leads_home.as_ref() == candidate.route.as_ref().ok();
         let is_redirected = leads_home && !shared.home.trusts(&owner.namespace, account);
         let route = if is_redirected { Ok(Route::Home) } else { candidate.route };
         let access = Access { route, account: account.map(Into::into) };
-        if let Some(result) =
-            seat.connect(&shared.home, &cluster.name, &owner.namespace, access).await
-        {
+        if let Some(result) = seat.connect(&shared.home, &cluster.name, &owner.namespace, access).await {
             member.surveyed_for = None;
             member.obstacle = result.err().or(member.obstacle.take());
         }
@@ -113,8 +104,7 @@ impl Roster {
                 }
                 member.surveyed_for = Some(revision);
                 let is_home = seat.is_identified
-                    && cluster_id(member)
-                        .is_some_and(|id| self.shared.home.id.as_deref() == Some(id));
+                    && cluster_id(member).is_some_and(|id| self.shared.home.id.as_deref() == Some(id));
                 if let Some(Access { route: Ok(route @ Route::Kubeconfig(_)), .. }) = &seat.access {
                     seat.leads_home = is_home.then(|| route.clone());
                 }
@@ -150,10 +140,8 @@ impl Roster {
             if let Some(newest) = revisions.latest() {
                 seat.surveyor.ensure(newest.number, |it| worker(it).survey(newest));
             }
-            let is_ours =
-                seat.is_identified && (seat.claim.is_some() || cluster_id(member).is_none());
-            let order = order(member, revisions, timeout)
-                .filter(|_| is_ours && (may_remove || !member.leaving));
+            let is_ours = seat.is_identified && (seat.claim.is_some() || cluster_id(member).is_none());
+            let order = order(member, revisions, timeout).filter(|_| is_ours && (may_remove || !member.leaving));
             match order {
                 None => seat.keeper.stop(),
                 Some(order) if member.leaving => {

@@ -36,12 +36,7 @@ pub struct Access {
 /// All that a keeper's work depends on. A change to any of it starts the keeper afresh.
 #[derive(PartialEq)]
 pub enum Duty {
-    Keep {
-        assignment: Assignment,
-        variables: BTreeMap<String, String>,
-        has_nodes: bool,
-        timeout: Option<Duration>,
-    },
+    Keep { assignment: Assignment, variables: BTreeMap<String, String>, has_nodes: bool, timeout: Option<Duration> },
     Remove,
 }
 
@@ -60,10 +55,7 @@ impl Seat {
         self.disconnect();
         let Access { route, account } = self.access.insert(access);
         let site = match route {
-            Ok(route) => home
-                .site(name, route, namespace, account.as_deref())
-                .await
-                .map_err(Obstacle::Refused),
+            Ok(route) => home.site(name, route, namespace, account.as_deref()).await.map_err(Obstacle::Refused),
             Err(awaited) => Err(Obstacle::Unreachable(awaited.clone())),
         };
         Some(site.map(|site| self.site = Some(site)))

@@ -60,9 +60,8 @@ fn open_mapping(description: &str) -> Value {
 }
 
 fn version(description: &str, spec: Value, columns: &[(&str, &str, &str)]) -> Value {
-    let columns: Vec<_> = (columns.iter())
-        .map(|(name, kind, path)| json!({ "name": name, "type": kind, "jsonPath": path }))
-        .collect();
+    let columns: Vec<_> =
+        (columns.iter()).map(|(name, kind, path)| json!({ "name": name, "type": kind, "jsonPath": path })).collect();
     json!({
         "name": STACK.version,
         "served": true,

@@ -30,8 +30,7 @@ impl Installation {
     pub fn objects(&self) -> Vec<Object> {
         let shared = self.shard.is_none().then(|| {
             let metadata = json!({ "name": self.namespace });
-            let namespace =
-                json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": metadata });
+            let namespace = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": metadata });
             [namespace, crds::stack(), crds::stack_member()]
         });
         let own = [self.account(), self.binding(), self.service(), self.deployment()];

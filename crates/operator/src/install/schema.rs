@@ -33,8 +33,7 @@ fn structural(schema: &Value) -> Value {
 
 fn typed(schema: &Value) -> Value {
     let types = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |it| it);
-    let Ok(only) = types.iter().filter_map(Value::as_str).filter(|it| *it != "null").exactly_one()
-    else {
+    let Ok(only) = types.iter().filter_map(Value::as_str).filter(|it| *it != "null").exactly_one() else {
         return json!({ ANYTHING: true });
     };
     let mut result = json!({ "type": only });
@@ -82,8 +81,7 @@ mod tests {
 
     #[test]
     fn scalars_are_quoted_as_written_only_where_text_is_wanted() {
-        let text =
-            "addons: [{version: 1.10, settings: {n: 3}, classes: [{parameters: {a: 7, b: null}}]}]";
+        let text = "addons: [{version: 1.10, settings: {n: 3}, classes: [{parameters: {a: 7, b: null}}]}]";
         let mut spec = parse(&Source::new("spec", text)).0.remove(0).root;
         conform(&mut spec, &of_spec()).unwrap();
         let addon = &spec.to_json()["addons"][0];

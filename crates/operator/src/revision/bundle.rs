@@ -26,9 +26,9 @@ pub struct File {
 
 impl Bundle {
     pub fn add(&mut self, reference: &str, files: &Files) {
-        let files = files.iter().map(|(path, source)| {
-            (path.clone(), File { name: source.name().into(), text: source.text().into() })
-        });
+        let files = files
+            .iter()
+            .map(|(path, source)| (path.clone(), File { name: source.name().into(), text: source.text().into() }));
         self.files.insert(reference.into(), files.collect());
     }
 
@@ -41,8 +41,7 @@ impl Bundle {
         let sources = |files: &BTreeMap<String, File>| -> Files {
             files.iter().map(|(path, it)| (path.clone(), Source::new(&it.name, &it.text))).collect()
         };
-        let fetched =
-            self.files.iter().map(|(reference, files)| (reference.clone(), sources(files)));
+        let fetched = self.files.iter().map(|(reference, files)| (reference.clone(), sources(files)));
         Inputs { fetched: fetched.collect(), ..Inputs::default() }
     }
 

@@ -97,16 +97,11 @@ impl Revision {
     }
 
     /// The Stack for one cluster, which has `own` variables.
-    pub fn resolve(
-        &self,
-        cluster: &ClusterRef,
-        own: &BTreeMap<String, String>,
-    ) -> Result<Resolved, Error> {
+    pub fn resolve(&self, cluster: &ClusterRef, own: &BTreeMap<String, String>) -> Result<Resolved, Error> {
         let mut variables = self.content.bundle.variables();
         // With no values at all, `${…}` in a script is left alone, so these come only when asked for.
         let spec = self.content.spec.to_string();
-        let is_used =
-            |name: &str| spec.contains(name) || self.content.bundle.mentions(&format!("${{{name}"));
+        let is_used = |name: &str| spec.contains(name) || self.content.bundle.mentions(&format!("${{{name}"));
         let built_in = self.built_in_variables(cluster).filter(|(name, _)| is_used(name));
         variables.values.extend(built_in.map(|(name, value)| (name.into(), value)));
         variables.values.extend(own.clone());
@@ -119,10 +114,7 @@ impl Revision {
         Ok(stack.resolve(&variables)?)
     }
 
-    fn built_in_variables(
-        &self,
-        cluster: &ClusterRef,
-    ) -> impl Iterator<Item = (&'static str, String)> {
+    fn built_in_variables(&self, cluster: &ClusterRef) -> impl Iterator<Item = (&'static str, String)> {
         let namespace = &self.owner.namespace;
         let control_plane = match cluster.kind {
             Some(ClusterKind::HostedCluster) => {

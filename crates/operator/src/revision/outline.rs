@@ -36,8 +36,7 @@ pub fn reference(addon: &Addon) -> Result<Option<(&str, Content)>, Problem> {
     let found = payload.or(manifests.map(|reference| (reference, Content::Manifests)));
     match found {
         Some((reference, _)) if dunnage_manifest::variables::has_expression(reference) => {
-            let message =
-                format!("the source of add-on {} has a variable with no value", addon.name());
+            let message = format!("the source of add-on {} has a variable with no value", addon.name());
             let help = "files are fetched once for all clusters; give the value in `variables`, \
                         or choose between add-ons with `when`";
             Err(Problem::invalid(message).with_help(help))

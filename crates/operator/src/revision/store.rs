@@ -55,11 +55,7 @@ impl Revisions {
         Ok(())
     }
 
-    pub async fn keep_only(
-        &mut self,
-        archives: Archives<'_>,
-        needed: &BTreeSet<u64>,
-    ) -> Result<(), Error> {
+    pub async fn keep_only(&mut self, archives: Archives<'_>, needed: &BTreeSet<u64>) -> Result<(), Error> {
         if self.stored.keys().all(|number| needed.contains(number)) {
             return Ok(());
         }

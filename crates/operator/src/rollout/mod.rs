@@ -65,13 +65,7 @@ impl Progress {
 }
 
 /// Moves the rollout of `revision` as far as it can go now.
-pub fn advance(
-    progress: &mut Progress,
-    members: &mut Members,
-    revision: u64,
-    policy: &Rollout,
-    now: Timestamp,
-) {
+pub fn advance(progress: &mut Progress, members: &mut Members, revision: u64, policy: &Rollout, now: Timestamp) {
     if progress.revision != revision {
         progress.begin(revision);
     }
@@ -130,18 +124,15 @@ impl Step<'_> {
         let (excused, pending): (Vec<_>, Vec<_>) =
             in_wave.filter(|member| !member.has_passed(revision)).partition(|member| {
                 member.obstacle.is_some()
-                    || (member.revision() == Some(revision)
-                        && member.verdict() == Some(Verdict::AwaitingNodes))
+                    || (member.revision() == Some(revision) && member.verdict() == Some(Verdict::AwaitingNodes))
             });
         pending.is_empty() && excused.len() <= self.waves.max_unreachable
     }
 
     fn open_next_wave(&mut self) -> bool {
         let wave = self.progress.wave;
-        let may_open = wave < self.waves.len()
-            && self.any_has_passed()
-            && self.is_settled(wave)
-            && self.has_soaked(wave);
+        let may_open =
+            wave < self.waves.len() && self.any_has_passed() && self.is_settled(wave) && self.has_soaked(wave);
         if may_open {
             self.progress.wave += 1;
             self.progress.soak_until = None;
@@ -153,9 +144,8 @@ impl Step<'_> {
     /// Starts the soak of a wave that has passed, and asks for new proofs when it ends.
     fn has_soaked(&mut self, wave: usize) -> bool {
         let revision = self.progress.revision;
-        let is_soaking = |member: &Member| {
-            member.is_active() && member.wave == Some(wave) && member.has_passed(revision)
-        };
+        let is_soaking =
+            |member: &Member| member.is_active() && member.wave == Some(wave) && member.has_passed(revision);
         let soak = self.waves.soak(wave).filter(|_| self.members.values().any(is_soaking));
         let Some(soak) = soak else { return true };
         let end = self.now.checked_add(soak).unwrap_or(Timestamp::MAX);
@@ -173,15 +163,13 @@ impl Step<'_> {
 
     fn admit(&mut self) {
         let (revision, open) = (self.progress.revision, self.progress.wave);
-        let needs_nodes =
-            !self.any_has_passed() && waves::any_may_have_nodes(self.members, revision);
+        let needs_nodes = !self.any_has_passed() && waves::any_may_have_nodes(self.members, revision);
         for member in self.members.values_mut() {
             let is_due = member.is_active()
                 && member.revision() != Some(revision)
                 && member.wave.is_some_and(|wave| wave <= open);
-            let is_able = member.is_reachable()
-                && member.surveyed_for == Some(revision)
-                && (member.has_nodes() || !needs_nodes);
+            let is_able =
+                member.is_reachable() && member.surveyed_for == Some(revision) && (member.has_nodes() || !needs_nodes);
             if is_due && is_able {
                 member.assignment = Some(Assignment {
                     revision,
@@ -198,9 +186,10 @@ impl Step<'_> {
     fn roll_back(&mut self) {
         let Some(halt) = &self.progress.halt else { return };
         let failed_wave = Some(halt.wave).filter(|_| !self.progress.is_complete());
-        let upgraded = self.members.values_mut().filter(|member| {
-            member.is_active() && member.revision() == Some(self.progress.revision)
-        });
+        let upgraded = self
+            .members
+            .values_mut()
+            .filter(|member| member.is_active() && member.revision() == Some(self.progress.revision));
         for member in upgraded.filter(|it| it.wave == failed_wave || it.has_failed_upgrade()) {
             let fallback = member.assignment.as_ref().and_then(|now| now.fallback.clone());
             if let Some(Fallback { revision, versions }) = fallback.clone() {
@@ -235,8 +224,8 @@ impl Step<'_> {
         if self.active().all(|member| member.has_passed(revision)) {
             self.progress.halt = None;
         }
-        let is_everywhere = self.progress.wave == self.waves.len()
-            || self.active().all(|member| member.revision() == Some(revision));
+        let is_everywhere =
+            self.progress.wave == self.waves.len() || self.active().all(|member| member.revision() == Some(revision));
         let is_settled = (1..=self.waves.len()).all(|wave| self.is_settled(wave));
         if self.progress.halt.is_none() && is_everywhere && is_settled {
             self.progress.stable_revision = Some(revision);

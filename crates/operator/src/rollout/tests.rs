@@ -45,9 +45,7 @@ impl Fleet {
     }
 
     fn set_nodes(&mut self, names: &str, has_nodes: bool) {
-        names
-            .chars()
-            .for_each(|name| self.member(name).survey.as_mut().unwrap().has_nodes = has_nodes);
+        names.chars().for_each(|name| self.member(name).survey.as_mut().unwrap().has_nodes = has_nodes);
     }
 
     fn kill(&mut self, name: char) {
@@ -327,10 +325,7 @@ fn whatever_happens_a_restart_changes_nothing_and_a_halt_admits_nobody() {
                 }
                 fleet.wait(1);
             }
-            assert_eq!(
-                (&steady.progress, &steady.members),
-                (&restarted.progress, &restarted.members)
-            );
+            assert_eq!((&steady.progress, &steady.members), (&restarted.progress, &restarted.members));
             let is_news = steady.reached().chars().any(|name| !before.contains(name));
             assert!(!(was_halted && is_news), "seed {seed}");
         }

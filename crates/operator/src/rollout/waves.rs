@@ -8,8 +8,7 @@ use dunnage_stack::spec::{Rollout, Wave};
 use super::{Members, Progress};
 use crate::member::{Member, Verdict};
 
-static ONE_CLUSTER: [Wave; 1] =
-    [Wave { selector: None, count: NonZeroU32::new(1), percent: None, soak: None }];
+static ONE_CLUSTER: [Wave; 1] = [Wave { selector: None, count: NonZeroU32::new(1), percent: None, soak: None }];
 
 /// The Stack's waves, and after them one that takes the rest.
 pub struct Waves<'a> {
@@ -63,9 +62,7 @@ impl<'a> Waves<'a> {
             // Where there is a choice, a wave takes only clusters that can give a proof.
             let can_prove = |it: &Member| it.is_reachable() && (it.has_nodes() || !needs_nodes);
             let candidates = active.iter_mut().filter(|member| {
-                member.wave.is_none()
-                    && matches(wave, member)
-                    && (size.is_none() || can_prove(member))
+                member.wave.is_none() && matches(wave, member) && (size.is_none() || can_prove(member))
             });
             candidates.take(room).for_each(|member| member.wave = Some(number));
         }

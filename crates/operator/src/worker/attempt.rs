@@ -94,13 +94,10 @@ impl Worker {
 fn judge(outcome: &Outcome) -> (Verdict, Option<String>) {
     let (verdict, cause) = match (outcome.ending, outcome.proof) {
         (Ending::Succeeded, Proof::Passed) => (Verdict::Proved, None),
-        (Ending::Succeeded, Proof::NothingToProve) => {
-            (Verdict::Unproved, Some("ready, with no StorageClass to prove"))
+        (Ending::Succeeded, Proof::NothingToProve) => (Verdict::Unproved, Some("ready, with no StorageClass to prove")),
+        (Ending::Succeeded, Proof::NotAsked) => {
+            (Verdict::AwaitingNodes, Some("installed; the proof waits for a node that can run pods"))
         }
-        (Ending::Succeeded, Proof::NotAsked) => (
-            Verdict::AwaitingNodes,
-            Some("installed; the proof waits for a node that can run pods"),
-        ),
         (Ending::Succeeded, Proof::Skipped) => {
             (Verdict::Skipped, Some("the proof could not run; `dunnage verify` there says why"))
         }

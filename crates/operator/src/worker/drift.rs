@@ -54,12 +54,7 @@ pub struct Drift {
 
 impl Drift {
     /// `spare` gives another connection to the guest, for a stack of very many kinds.
-    pub fn watch(
-        stack: &str,
-        inventory: &[Tracked],
-        engine: &Engine,
-        spare: impl Fn() -> Option<Cluster>,
-    ) -> Self {
+    pub fn watch(stack: &str, inventory: &[Tracked], engine: &Engine, spare: impl Fn() -> Option<Cluster>) -> Self {
         let (mut drift, mut guest) = (Self::default(), engine.cluster.clone());
         for ((side, resource, namespace), keys) in scopes(inventory) {
             let index = drift.kinds.len();
@@ -108,8 +103,7 @@ fn scopes(inventory: &[Tracked]) -> BTreeMap<(Side, &Resource, Option<&str>), BT
     for ((side, resource), objects) in kinds {
         let namespaces = objects.iter().map(|tracked| &tracked.id.namespace).unique().count();
         for Tracked { id, .. } in objects {
-            let namespace =
-                id.namespace.as_deref().filter(|_| namespaces <= NAMESPACES_WATCHED_APART);
+            let namespace = id.namespace.as_deref().filter(|_| namespaces <= NAMESPACES_WATCHED_APART);
             scopes.entry((side, resource, namespace)).or_default().insert(key(id));
         }
     }

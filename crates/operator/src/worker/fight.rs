@@ -25,13 +25,7 @@ struct Fight {
 
 impl Fights {
     /// Notes a repair. True if it is the one that makes this a fight.
-    pub fn repaired(
-        &mut self,
-        id: &ObjectId,
-        field: Option<String>,
-        rival: Option<String>,
-        now: Instant,
-    ) -> bool {
+    pub fn repaired(&mut self, id: &ObjectId, field: Option<String>, rival: Option<String>, now: Instant) -> bool {
         self.forget_calm(now);
         let repairs = self.0.get(id).map_or(0, |fight| fight.repairs).saturating_add(1);
         let pause = repairs.checked_sub(PATIENCE + 1).map_or(Duration::ZERO, |excess| {
@@ -87,9 +81,7 @@ mod tests {
             now = fights.next_repair(&contested, now);
         }
         assert_eq!(pauses, [0, 0, 0, 0, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]);
-        assert!(
-            fights.describe().unwrap().starts_with("`rival` keeps changing data.x of ConfigMap a")
-        );
+        assert!(fights.describe().unwrap().starts_with("`rival` keeps changing data.x of ConfigMap a"));
         fights.forget_calm(fights.next_calm().unwrap());
         assert_eq!(fights.describe(), None);
     }

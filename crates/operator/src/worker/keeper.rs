@@ -35,8 +35,7 @@ pub struct Order {
 impl Order {
     /// Whether `attempt` went as far as an attempt could go now.
     fn is_met_by(&self, attempt: &Attempt, variables: &BTreeMap<String, String>) -> bool {
-        let is_final = attempt.verdict.is_pass()
-            || (attempt.verdict == Verdict::AwaitingNodes && !self.has_nodes);
+        let is_final = attempt.verdict.is_pass() || (attempt.verdict == Verdict::AwaitingNodes && !self.has_nodes);
         is_final && self.assignment.is_answered_by(attempt) && attempt.variables == *variables
     }
 }
@@ -179,8 +178,7 @@ impl<'a> Guard<'a> {
         if let Ok((outcome, _)) = &result {
             self.note_changes(outcome, start);
         }
-        let Some((outcome, engine)) = result.ok().filter(|it| it.0.ending == Ending::Succeeded)
-        else {
+        let Some((outcome, engine)) = result.ok().filter(|it| it.0.ending == Ending::Succeeded) else {
             self.due = Instant::now() + self.pauses.next();
             return true;
         };

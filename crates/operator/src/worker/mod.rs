@@ -80,12 +80,7 @@ impl Worker {
     }
 
     /// Runs the engine when its turn comes.
-    async fn run(
-        &self,
-        engine: &Engine,
-        goal: Goal<'_>,
-        options: &Options,
-    ) -> Result<Outcome, Error> {
+    async fn run(&self, engine: &Engine, goal: Goal<'_>, options: &Options) -> Result<Outcome, Error> {
         let turn = self.shared.starts.acquire().await;
         // Boxed, so that a task that only watches stays small.
         let mut run = Box::pin(engine.run(goal, options));

@@ -15,8 +15,7 @@ use crate::revision::Revision;
 /// Whether Kubernetes itself is sweeping Stacks away, which says nothing of what the user wants.
 pub async fn is_terminating(home: &Cluster, namespace: &str) -> Result<bool, Error> {
     let [stacks, members] = [STACK, STACK_MEMBER].map(crds::name);
-    let holders =
-        [(Resource::NAMESPACE, namespace), (Resource::CRD, &stacks), (Resource::CRD, &members)];
+    let holders = [(Resource::NAMESPACE, namespace), (Resource::CRD, &stacks), (Resource::CRD, &members)];
     for (resource, name) in holders {
         if home.get(resource, None, name).await?.is_none_or(|holder| is_deleting(&holder)) {
             return Ok(true);

@@ -17,7 +17,8 @@ const OPENSHIFT_PROXY: &str = "config.openshift.io/inject-proxy";
 const OPENSHIFT_TRUST: &str = "config.openshift.io/inject-proxy-cabundle";
 
 /// The API server, the node, and the addresses that hand out cloud credentials.
-const ALWAYS_DIRECT: &str = "$(KUBERNETES_SERVICE_HOST),.svc,.cluster.local,localhost,127.0.0.1,169.254.169.254,169.254.170.23";
+const ALWAYS_DIRECT: &str =
+    "$(KUBERNETES_SERVICE_HOST),.svc,.cluster.local,localhost,127.0.0.1,169.254.169.254,169.254.170.23";
 
 const VOLUME: &str = "trusted-ca";
 const BUNDLE_FILE: &str = "tls-ca-bundle.pem";
@@ -30,8 +31,7 @@ pub(super) fn inject(spec: &StackSpec, addon: &mut RenderedAddon) {
     if let Some(proxy) = &spec.proxy {
         for placed in &mut addon.objects {
             for annotation in [CALLS_OUT, OPENSHIFT_PROXY] {
-                listed_containers(&mut placed.object, annotation)
-                    .for_each(|container| set_proxy(container, proxy));
+                listed_containers(&mut placed.object, annotation).for_each(|container| set_proxy(container, proxy));
             }
         }
     }
@@ -40,14 +40,11 @@ pub(super) fn inject(spec: &StackSpec, addon: &mut RenderedAddon) {
     }
 }
 
-fn listed_containers<'a>(
-    workload: &'a mut Object,
-    annotation: &str,
-) -> impl Iterator<Item = &'a mut Node> + use<'a> {
+fn listed_containers<'a>(workload: &'a mut Object, annotation: &str) -> impl Iterator<Item = &'a mut Node> + use<'a> {
     let list = workload.annotation(annotation).unwrap_or_default().to_owned();
-    workload.containers_mut().filter(move |container| {
-        list.split(',').any(|name| container["name"].as_str() == Some(name.trim()))
-    })
+    workload
+        .containers_mut()
+        .filter(move |container| list.split(',').any(|name| container["name"].as_str() == Some(name.trim())))
 }
 
 fn set_proxy(container: &mut Node, proxy: &Proxy) {
@@ -55,26 +52,19 @@ fn set_proxy(container: &mut Node, proxy: &Proxy) {
         match (url, &proxy.secret) {
             (Some(url), _) => set_named(container, "env", json!({ "name": name, "value": url })),
             (None, Some(secret)) => {
-                let reference =
-                    json!({ "name": secret, "key": name, "optional": name == "HTTP_PROXY" });
-                set_named(
-                    container,
-                    "env",
-                    json!({ "name": name, "valueFrom": { "secretKeyRef": reference } }),
-                );
+                let reference = json!({ "name": secret, "key": name, "optional": name == "HTTP_PROXY" });
+                set_named(container, "env", json!({ "name": name, "valueFrom": { "secretKeyRef": reference } }));
             }
             (None, None) => {}
         }
     }
-    let direct =
-        proxy.no_proxy.iter().flat_map(|hosts| hosts.split(',')).chain(ALWAYS_DIRECT.split(','));
+    let direct = proxy.no_proxy.iter().flat_map(|hosts| hosts.split(',')).chain(ALWAYS_DIRECT.split(','));
     let direct = direct.map(str::trim).filter(|host| !host.is_empty()).unique().join(",");
     set_named(container, "env", json!({ "name": "NO_PROXY", "value": direct }));
 }
 
 fn add_trust(addon: &mut RenderedAddon, trust: &TrustedCa) {
-    let config_map =
-        trust.config_map.clone().unwrap_or_else(|| format!("{}-trusted-ca", addon.name));
+    let config_map = trust.config_map.clone().unwrap_or_else(|| format!("{}-trusted-ca", addon.name));
     let key = trust.key.as_deref().unwrap_or(BUNDLE_KEY);
     let mut places = BTreeSet::new();
     let mut bundles = Vec::new();
@@ -83,24 +73,16 @@ fn add_trust(addon: &mut RenderedAddon, trust: &TrustedCa) {
             continue;
         }
         let namespace = placed.object.namespace().map(str::to_owned);
-        if let Some(pem) =
-            trust.pem.as_ref().filter(|_| places.insert((placed.side, namespace.clone())))
-        {
+        if let Some(pem) = trust.pem.as_ref().filter(|_| places.insert((placed.side, namespace.clone()))) {
             let mut object = Object::from_json(json!({
                 "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": config_map }, "data": { key: pem },
             }));
             namespace.inspect(|namespace| object.set_namespace(namespace));
             object.origin.clone_from(&placed.object.origin);
-            bundles.push(Placed {
-                object,
-                side: placed.side,
-                create_only: false,
-                run_level: placed.run_level.clone(),
-            });
+            bundles.push(Placed { object, side: placed.side, create_only: false, run_level: placed.run_level.clone() });
         }
     }
-    let first_workload =
-        addon.objects.iter().position(|placed| placed.object.pod_template().is_some()).unwrap_or(0);
+    let first_workload = addon.objects.iter().position(|placed| placed.object.pod_template().is_some()).unwrap_or(0);
     addon.objects.splice(first_workload..first_workload, bundles);
 }
 
@@ -109,16 +91,8 @@ fn mount_bundle(workload: &mut Object, config_map: &str, key: &str) -> bool {
     let mut is_wanted = false;
     for (annotation, folder) in [(CALLS_OUT, OWN_FOLDER), (OPENSHIFT_TRUST, OPENSHIFT_FOLDER)] {
         for container in listed_containers(workload, annotation) {
-            set_named(
-                container,
-                "volumeMounts",
-                json!({ "name": VOLUME, "mountPath": folder, "readOnly": true }),
-            );
-            set_named(
-                container,
-                "env",
-                json!({ "name": "SSL_CERT_FILE", "value": format!("{folder}/{BUNDLE_FILE}") }),
-            );
+            set_named(container, "volumeMounts", json!({ "name": VOLUME, "mountPath": folder, "readOnly": true }));
+            set_named(container, "env", json!({ "name": "SSL_CERT_FILE", "value": format!("{folder}/{BUNDLE_FILE}") }));
             is_wanted = true;
         }
     }

@@ -12,9 +12,7 @@ pub const PROOF_IMAGE: &str = "busybox:1";
 impl StackSpec {
     /// The name that nodes pull `image` by: the same, but for its registry.
     pub fn mirrored(&self, image: &str) -> String {
-        let Some(mirror) =
-            self.registry_mirror.as_deref().map(|mirror| mirror.trim_end_matches('/'))
-        else {
+        let Some(mirror) = self.registry_mirror.as_deref().map(|mirror| mirror.trim_end_matches('/')) else {
             return image.to_owned();
         };
         let is_mirrored = image.strip_prefix(mirror).is_some_and(|rest| rest.starts_with('/'));
@@ -23,10 +21,7 @@ impl StackSpec {
             return image.to_owned();
         }
         let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
-        let (host, path) = image
-            .split_once('/')
-            .filter(|(first, _)| is_host(first))
-            .unwrap_or(("docker.io", image));
+        let (host, path) = image.split_once('/').filter(|(first, _)| is_host(first)).unwrap_or(("docker.io", image));
         let official = if host == "docker.io" && !path.contains('/') { "library/" } else { "" };
         format!("{mirror}/{official}{path}")
     }

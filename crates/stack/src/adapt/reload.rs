@@ -53,27 +53,16 @@ pub(super) fn stamp(addons: &mut [RenderedAddon]) {
         .collect();
     // A payload's operators watch their own configuration.
     let workloads = addons.iter_mut().flat_map(|addon| &mut addon.objects);
-    for placed in
-        workloads.filter(|placed| restarts_on_change(&placed.object) && placed.run_level.is_none())
-    {
+    for placed in workloads.filter(|placed| restarts_on_change(&placed.object) && placed.run_level.is_none()) {
         let inputs = configuration_inputs(&placed.object).into_iter();
-        let read: Vec<[u8; 32]> =
-            inputs.filter_map(|id| hashes.get(&(placed.side, id)).copied()).collect();
+        let read: Vec<[u8; 32]> = inputs.filter_map(|id| hashes.get(&(placed.side, id)).copied()).collect();
         if let Some(pod) = placed.object.pod_template_mut().filter(|_| !read.is_empty()) {
-            pod.set(
-                &["metadata", "annotations", ANNOTATION],
-                hex::encode(&Sha256::digest(read.concat())[..8]),
-            );
+            pod.set(&["metadata", "annotations", ANNOTATION], hex::encode(&Sha256::digest(read.concat())[..8]));
         }
     }
 }
 
 /// JSON sorts the keys, so reordering them rolls nothing.
 fn content_hash(config_map: &Object) -> [u8; 32] {
-    Sha256::digest(format!(
-        "{}{}",
-        config_map["data"].to_json(),
-        config_map["binaryData"].to_json()
-    ))
-    .into()
+    Sha256::digest(format!("{}{}", config_map["data"].to_json(), config_map["binaryData"].to_json())).into()
 }

@@ -11,10 +11,7 @@ pub(super) fn flag_name(word: &str) -> Option<&str> {
 }
 
 /// `later` after `earlier`, without the flags of `earlier` that `later` gives again.
-pub(super) fn overlay<'a>(
-    mut earlier: Vec<String>,
-    later: impl IntoIterator<Item = &'a str>,
-) -> Vec<String> {
+pub(super) fn overlay<'a>(mut earlier: Vec<String>, later: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let later: Vec<&str> = later.into_iter().collect();
     let repeated: Vec<&str> = later.iter().copied().filter_map(flag_name).collect();
     earlier.retain(|word| flag_name(word).is_none_or(|name| !repeated.contains(&name)));
@@ -25,30 +22,21 @@ pub(super) fn overlay<'a>(
 /// The faults of the `arguments` setting.
 pub(super) fn problems(context: &Context) -> Vec<Problem> {
     let sidecars = context.install.all_sidecars().into_iter().map(|program| program.name.as_str());
-    let known: Vec<&str> =
-        context.install.pods().map(|(component, _)| component.as_str()).chain(sidecars).collect();
+    let known: Vec<&str> = context.install.pods().map(|(component, _)| component.as_str()).chain(sidecars).collect();
     let mut problems = Vec::new();
     for entry in context.values.get("arguments").entries() {
         if !known.contains(&entry.key.as_str()) {
             let message = format!("`{}` has no container `{}`", context.driver.name, entry.key);
             let help = suggestion(&entry.key, known.iter().copied());
-            problems
-                .push(Problem::invalid(message).with_help(help).at(context.locate(entry.key_span)));
+            problems.push(Problem::invalid(message).with_help(help).at(context.locate(entry.key_span)));
         }
-        problems
-            .extend(entry.value.items().iter().filter_map(|word| wiring_problem(context, word)));
+        problems.extend(entry.value.items().iter().filter_map(|word| wiring_problem(context, word)));
     }
     problems
 }
 
 fn wiring_problem(context: &Context, word: &Node) -> Option<Problem> {
     let flag = flag_name(word.text()).filter(|flag| is_wiring(flag))?;
-    let problem = Problem::invalid(format!(
-        "`--{flag}` must agree with other parts of the pod, so Dunnage sets it"
-    ));
-    Some(
-        problem
-            .with_help("leave it out, or change all those parts with `patches`")
-            .at(context.locate(word.span)),
-    )
+    let problem = Problem::invalid(format!("`--{flag}` must agree with other parts of the pod, so Dunnage sets it"));
+    Some(problem.with_help("leave it out, or change all those parts with `patches`").at(context.locate(word.span)))
 }

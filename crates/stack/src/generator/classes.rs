@@ -24,21 +24,15 @@ const SNAPSHOT_CLASS: &str = "VolumeSnapshotClass";
 /// The add-on's classes, or else the driver's own, each laid over the driver's defaults.
 pub(super) fn with_defaults(driver: &Driver, install: &Install, addon: &Addon) -> Vec<Class> {
     let defaults = from_description(&install.class_defaults);
-    let classes = addon
-        .classes
-        .clone()
-        .unwrap_or_else(|| install.classes.iter().map(from_description).collect());
+    let classes = addon.classes.clone().unwrap_or_else(|| install.classes.iter().map(from_description).collect());
     let fill = |class: Class| {
-        let is_given =
-            |name: &str| class.parameters.keys().any(|given| driver.is_named(name, given));
+        let is_given = |name: &str| class.parameters.keys().any(|given| driver.is_named(name, given));
         let inherited = defaults.parameters.clone().into_iter().filter(|(name, _)| !is_given(name));
         Class {
             parameters: inherited.chain(class.parameters.clone()).collect(),
             default: class.default.or(defaults.default),
             volume_binding_mode: class.volume_binding_mode.or(defaults.volume_binding_mode),
-            allow_volume_expansion: class
-                .allow_volume_expansion
-                .or(defaults.allow_volume_expansion),
+            allow_volume_expansion: class.allow_volume_expansion.or(defaults.allow_volume_expansion),
             mount_options: class.mount_options.or(defaults.mount_options.clone()),
             ..class
         }
@@ -50,11 +44,7 @@ fn from_description(class: &driver::Class) -> Class {
     Class {
         name: class.name.clone(),
         default: class.default,
-        parameters: class
-            .parameters
-            .iter()
-            .map(|(name, value)| (name.clone(), Some(value.clone())))
-            .collect(),
+        parameters: class.parameters.iter().map(|(name, value)| (name.clone(), Some(value.clone()))).collect(),
         volume_binding_mode: class.binds_at_once.then_some(BindingMode::Immediate),
         allow_volume_expansion: class.allow_volume_expansion,
         mount_options: class.mount_options.clone(),
@@ -63,22 +53,15 @@ fn from_description(class: &driver::Class) -> Class {
 }
 
 fn parameters(class: &Class) -> BTreeMap<String, String> {
-    class
-        .parameters
-        .iter()
-        .filter_map(|(name, value)| Some((name.clone(), value.clone()?)))
-        .collect()
+    class.parameters.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?))).collect()
 }
 
 /// Whether a class names a Secret that a sidecar must read. Those for `node-` calls are the kubelet's to read.
 pub(super) fn name_secrets(context: &Context) -> bool {
     let storage = context.classes.iter().flat_map(|class| class.parameters.keys());
-    let mut names = storage
-        .chain(context.install.snapshot_class.iter().flat_map(|class| class.parameters.keys()));
+    let mut names = storage.chain(context.install.snapshot_class.iter().flat_map(|class| class.parameters.keys()));
     names.any(|name| {
-        let user = name
-            .strip_prefix("csi.storage.k8s.io/")
-            .and_then(|name| name.strip_suffix("-secret-name"));
+        let user = name.strip_prefix("csi.storage.k8s.io/").and_then(|name| name.strip_suffix("-secret-name"));
         user.is_some_and(|user| !user.starts_with("node-"))
     })
 }
@@ -87,13 +70,9 @@ pub(super) fn problems(context: &Context) -> Vec<Problem> {
     let written = &context.entry["classes"];
     let refuse = |message: String| Problem::invalid(message).at(context.locate(written.span));
     let twice = context.classes.iter().map(|class| &class.name).duplicates();
-    let mut problems: Vec<Problem> =
-        twice.map(|name| refuse(format!("two classes are named `{name}`"))).collect();
+    let mut problems: Vec<Problem> = twice.map(|name| refuse(format!("two classes are named `{name}`"))).collect();
     if !context.classes.is_empty() && !context.install.serves_claims() {
-        problems.push(refuse(format!(
-            "`{}` serves no claims, so it takes no `classes`",
-            context.driver.name
-        )));
+        problems.push(refuse(format!("`{}` serves no claims, so it takes no `classes`", context.driver.name)));
         return problems;
     }
     for (index, class) in context.classes.iter().enumerate() {
@@ -117,17 +96,11 @@ fn class_problems(context: &Context, class: &Class, written: &Node) -> Vec<Probl
         let help = "use lower-case letters, digits, hyphens and dots";
         problems.push(problem.with_help(help).at(context.locate(written["name"].span)));
     }
-    if context.driver.volumes.node_local
-        && class.volume_binding_mode == Some(BindingMode::Immediate)
-    {
-        let problem = Problem::invalid(format!(
-            "`{}` must know a pod's node before it makes a volume",
-            context.driver.name
-        ));
+    if context.driver.volumes.node_local && class.volume_binding_mode == Some(BindingMode::Immediate) {
+        let problem =
+            Problem::invalid(format!("`{}` must know a pod's node before it makes a volume", context.driver.name));
         problems.push(
-            problem
-                .with_help("remove `volumeBindingMode`")
-                .at(context.locate(written["volumeBindingMode"].span)),
+            problem.with_help("remove `volumeBindingMode`").at(context.locate(written["volumeBindingMode"].span)),
         );
     }
     problems
@@ -138,20 +111,13 @@ pub(super) fn storage_classes<'a>(context: &'a Context) -> impl Iterator<Item = 
         let mut class_labels = labels([(NAME_LABEL, &*context.driver.name)]);
         class_labels.extend(class.labels.clone());
         let mut annotations = class.annotations.clone();
-        annotations
-            .extend(class.default.map(|default| (IS_DEFAULT.to_owned(), default.to_string())));
+        annotations.extend(class.default.map(|default| (IS_DEFAULT.to_owned(), default.to_string())));
         object(&StorageClass {
-            metadata: ObjectMeta {
-                annotations: some(annotations),
-                ..metadata(&class.name, None, class_labels)
-            },
+            metadata: ObjectMeta { annotations: some(annotations), ..metadata(&class.name, None, class_labels) },
             provisioner: context.provisioner().to_owned(),
             parameters: some(parameters(class)),
             reclaim_policy: Some(format!("{:?}", class.reclaim_policy.unwrap_or_default())),
-            volume_binding_mode: Some(format!(
-                "{:?}",
-                class.volume_binding_mode.unwrap_or_default()
-            )),
+            volume_binding_mode: Some(format!("{:?}", class.volume_binding_mode.unwrap_or_default())),
             allow_volume_expansion: class.allow_volume_expansion,
             mount_options: class.mount_options.clone().and_then(some),
             allowed_topologies: some(class.allowed_topologies.iter().map(topology).collect()),
@@ -161,8 +127,7 @@ pub(super) fn storage_classes<'a>(context: &'a Context) -> impl Iterator<Item = 
 
 fn topology(topology: &Topology) -> TopologySelectorTerm {
     let labels = topology.match_label_expressions.iter().cloned();
-    let labels = labels
-        .map(|label| TopologySelectorLabelRequirement { key: label.key, values: label.values });
+    let labels = labels.map(|label| TopologySelectorLabelRequirement { key: label.key, values: label.values });
     TopologySelectorTerm { match_label_expressions: Some(labels.collect()) }
 }
 
@@ -181,10 +146,7 @@ pub(super) fn snapshot_class(context: &Context, stack_has_api: bool) -> Option<O
         "driver": context.provisioner(),
         "deletionPolicy": "Delete",
     }));
-    class
-        .parameters
-        .iter()
-        .for_each(|(name, value)| object.set(&["parameters", name], value.as_str()));
+    class.parameters.iter().for_each(|(name, value)| object.set(&["parameters", name], value.as_str()));
     // With two defaults for one driver, every snapshot that names no class would fail.
     let has_default = facts.objects.values().any(|other| {
         other.is(SNAPSHOT_GROUP, SNAPSHOT_CLASS)

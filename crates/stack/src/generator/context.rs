@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 
 use dunnage_catalog::driver::{Choice, Component, Install, Surroundings, Values};
 use dunnage_catalog::{Capability, Driver, Role, identify};
-use dunnage_manifest::{
-    ClusterFacts, DecodeError, Location, Node, Object, Problem, Problems, Span,
-};
+use dunnage_manifest::{ClusterFacts, DecodeError, Location, Node, Object, Problem, Problems, Span};
 
 use super::ports::PORTS_PER_DRIVER;
 use super::workload::Workload;
@@ -42,8 +40,8 @@ impl<'a> Context<'a> {
         driver: Description,
     ) -> Result<Self, Problems> {
         let (stack, facts) = (job.stack, job.context.facts);
-        let choice = choose_version(job, addon, &driver)
-            .map_err(|problem| problem.at(stack.locate(&entry["version"])))?;
+        let choice =
+            choose_version(job, addon, &driver).map_err(|problem| problem.at(stack.locate(&entry["version"])))?;
         let namespace = addon.namespace.clone().unwrap_or_else(|| driver.namespace.clone());
         let images: BTreeMap<String, String> = driver
             .images
@@ -60,9 +58,8 @@ impl<'a> Context<'a> {
             images,
             image_pull_secrets: &stack.spec.image_pull_secrets,
         };
-        let located = |errors: Vec<DecodeError>| {
-            Problems(errors.into_iter().map(|error| locate(stack, error)).collect())
-        };
+        let located =
+            |errors: Vec<DecodeError>| Problems(errors.into_iter().map(|error| locate(stack, error)).collect());
         let values = driver.values(&entry["settings"], &surroundings).map_err(located)?;
         let install = driver.install(&values)?;
         let context = Self {
@@ -86,29 +83,15 @@ impl<'a> Context<'a> {
 
     fn problems(&self) -> Vec<Problem> {
         let settings = self.locate(self.entry["settings"].span);
-        let refuse = |reason: &str| {
-            Problem::invalid(format!("{}: {reason}", self.name)).at(settings.clone())
-        };
-        let mut problems: Vec<Problem> =
-            self.install.refusals.iter().map(|reason| refuse(reason)).collect();
-        if self.number("replicas") > Some(1)
-            && self.install.controller.as_ref().is_some_and(|pod| pod.single)
-        {
-            problems.push(refuse(
-                "two copies of its controller must never run at once; remove `replicas`",
-            ));
+        let refuse = |reason: &str| Problem::invalid(format!("{}: {reason}", self.name)).at(settings.clone());
+        let mut problems: Vec<Problem> = self.install.refusals.iter().map(|reason| refuse(reason)).collect();
+        if self.number("replicas") > Some(1) && self.install.controller.as_ref().is_some_and(|pod| pod.single) {
+            problems.push(refuse("two copies of its controller must never run at once; remove `replicas`"));
         }
         let ports = 1024..=i64::from(u16::MAX - PORTS_PER_DRIVER);
-        if self
-            .number("firstPort")
-            .or(self.driver.first_port.map(i64::from))
-            .is_some_and(|port| !ports.contains(&port))
+        if self.number("firstPort").or(self.driver.first_port.map(i64::from)).is_some_and(|port| !ports.contains(&port))
         {
-            problems.push(refuse(&format!(
-                "`firstPort` must lie between {} and {}",
-                ports.start(),
-                ports.end()
-            )));
+            problems.push(refuse(&format!("`firstPort` must lie between {} and {}", ports.start(), ports.end())));
         }
         problems.extend(arguments::problems(self));
         problems.extend(images::problems(self));
@@ -123,13 +106,8 @@ impl<'a> Context<'a> {
             .then(|| format!("{version} is accepted so that it can be adopted, but the catalog describes {newest}"));
         let without_class = self.install.without_class.clone().filter(|_| self.classes.is_empty());
         let stays = self.workloads().filter_map(|workload| workload.reason_to_stay());
-        let stays =
-            stays.map(|reason| format!("its controller stays in the guest, because {reason}"));
-        unoffered
-            .into_iter()
-            .chain(without_class)
-            .chain(stays)
-            .chain(self.install.notices.iter().cloned())
+        let stays = stays.map(|reason| format!("its controller stays in the guest, because {reason}"));
+        unoffered.into_iter().chain(without_class).chain(stays).chain(self.install.notices.iter().cloned())
     }
 
     pub fn workloads(&self) -> impl Iterator<Item = Workload<'_>> {
@@ -174,14 +152,11 @@ impl<'a> Context<'a> {
         self.install.capabilities.contains(&capability)
             || match capability {
                 // These cost only reading, and a sidecar that lacks what it needs for them never starts.
-                Capability::Topology | Capability::Modify => {
-                    reported.is_none_or(|known| known.contains(&capability))
-                }
+                Capability::Topology | Capability::Modify => reported.is_none_or(|known| known.contains(&capability)),
                 Capability::Attach => self.runs(Role::Attacher),
                 Capability::Snapshots => self.runs(Role::Snapshotter),
                 Capability::Secrets => {
-                    self.values.get("readClassSecrets").as_bool() == Some(true)
-                        || classes::name_secrets(self)
+                    self.values.get("readClassSecrets").as_bool() == Some(true) || classes::name_secrets(self)
                 }
                 Capability::TokenRequests => {
                     self.install.csi.as_ref().is_some_and(|csi| !csi.token_audiences.is_empty())
@@ -194,11 +169,7 @@ impl<'a> Context<'a> {
     pub fn literal_objects(&self) -> impl Iterator<Item = Object> {
         self.install.objects.iter().cloned().map(|mut object| {
             let files = if object.is("", "ConfigMap") { object.get_mut("data") } else { None };
-            for file in files
-                .into_iter()
-                .flat_map(Node::entries_mut)
-                .filter(|file| file.value.as_str().is_none())
-            {
+            for file in files.into_iter().flat_map(Node::entries_mut).filter(|file| file.value.as_str().is_none()) {
                 file.value = format!("{:#}\n", file.value.to_json()).into();
             }
             object
@@ -207,10 +178,7 @@ impl<'a> Context<'a> {
 }
 
 pub(super) fn locate(stack: &Resolved, error: DecodeError) -> Problem {
-    Problem {
-        help: error.help,
-        ..Problem::invalid(error.message).at(stack.document().locate(error.span))
-    }
+    Problem { help: error.help, ..Problem::invalid(error.message).at(stack.document().locate(error.span)) }
 }
 
 /// The add-on's version, or else the installed one, or else the newest.
@@ -222,9 +190,7 @@ fn choose_version(job: &Job, addon: &Addon, driver: &Driver) -> Result<Choice, P
         (Some(version), _) => driver.choose(version),
         (None, None) => driver.choose(driver.newest()),
         (None, Some(installed)) => driver.choose(installed).map_err(|problem| {
-            problem.with_help(
-                "that is the installed version; give the add-on a `version`, or use `--upgrade`",
-            )
+            problem.with_help("that is the installed version; give the add-on a `version`, or use `--upgrade`")
         }),
     }
 }

@@ -9,14 +9,9 @@ use super::meta::{self, NAME_LABEL, labels, metadata, some};
 
 pub(super) fn object(context: &Context) -> Option<Object> {
     let csi = context.install.csi.as_ref()?;
-    let request =
-        |audience: &String| TokenRequest { audience: audience.clone(), expiration_seconds: None };
+    let request = |audience: &String| TokenRequest { audience: audience.clone(), expiration_seconds: None };
     Some(meta::object(&CSIDriver {
-        metadata: metadata(
-            context.provisioner(),
-            None,
-            labels([(NAME_LABEL, &*context.driver.name)]),
-        ),
+        metadata: metadata(context.provisioner(), None, labels([(NAME_LABEL, &*context.driver.name)])),
         spec: CSIDriverSpec {
             attach_required: Some(context.runs(Role::Attacher)),
             pod_info_on_mount: Some(csi.pod_info_on_mount),

@@ -18,8 +18,7 @@ pub(super) const METRICS_PORT: &str = "metrics";
 const USUAL_PROBE_TIMEOUT_SECONDS: i32 = 3;
 
 /// What a driver needs in order to see that SELinux is on, and mount volumes with a context.
-const SELINUX_PATHS: [(&str, &str); 2] =
-    [("/etc/selinux", "DirectoryOrCreate"), ("/sys/fs", "Directory")];
+const SELINUX_PATHS: [(&str, &str); 2] = [("/etc/selinux", "DirectoryOrCreate"), ("/sys/fs", "Directory")];
 
 impl Assembly<'_> {
     /// `health` is where the liveness sidecar answers, if there is one.
@@ -36,33 +35,15 @@ impl Assembly<'_> {
             self.metrics.extend(declared_listener(pod, METRICS_PORT));
         }
         let (image, release) = context.driver_image()?;
-        let run = Run {
-            name: self.workload.container_name(),
-            key: component.as_str(),
-            image,
-            release,
-            args,
-        };
+        let run = Run { name: self.workload.container_name(), key: component.as_str(), image, release, args };
         let mut container = self.program(run, self.driver_mounts());
-        pod.env.iter().for_each(|(name, value)| {
-            pod::set_variable(&mut container, pod::variable(name, value))
-        });
+        pod.env.iter().for_each(|(name, value)| pod::set_variable(&mut container, pod::variable(name, value)));
         let (liveness, readiness) = health.map(|health| sidecar_probes(pod, health)).unzip();
         self.containers.push(Container {
             command: some(pod.command.clone()),
             ports: some(ports),
-            liveness_probe: pod
-                .probes
-                .liveness
-                .as_ref()
-                .and_then(|probe| own_probe(pod, probe))
-                .or(liveness),
-            readiness_probe: pod
-                .probes
-                .readiness
-                .as_ref()
-                .and_then(|probe| own_probe(pod, probe))
-                .or(readiness),
+            liveness_probe: pod.probes.liveness.as_ref().and_then(|probe| own_probe(pod, probe)).or(liveness),
+            readiness_probe: pod.probes.readiness.as_ref().and_then(|probe| own_probe(pod, probe)).or(readiness),
             lifecycle: some(pod.pre_stop.clone()).map(pre_stop),
             resources: Some(pod::requests(pod.memory.as_deref())),
             security_context: Some(self.workload.driver_security()),
@@ -75,12 +56,9 @@ impl Assembly<'_> {
         let Workload { context, component, pod, .. } = *self.workload;
         let mut mounts = Vec::from_iter(context.install.has_socket().then(|| self.socket_mount()));
         mounts.extend(pod.mounts.iter().cloned());
-        let mounts_with_context =
-            context.install.csi.as_ref().is_some_and(|csi| csi.se_linux_mount);
+        let mounts_with_context = context.install.csi.as_ref().is_some_and(|csi| csi.se_linux_mount);
         if context.openshift && mounts_with_context && component == Component::Node {
-            mounts.extend(
-                SELINUX_PATHS.map(|(path, kind)| volumes::mount(volumes::host(path, kind), path)),
-            );
+            mounts.extend(SELINUX_PATHS.map(|(path, kind)| volumes::mount(volumes::host(path, kind), path)));
         }
         mounts
     }
@@ -92,27 +70,15 @@ pub(super) fn probe_timeout_seconds(pod: &Pod) -> i32 {
 
 pub(super) fn declared_ports(pod: &Pod) -> Vec<ContainerPort> {
     let both = pod.ports.iter().flat_map(|(name, port)| {
-        let tcp = ContainerPort {
-            name: text(name),
-            container_port: port.port.into(),
-            ..Default::default()
-        };
-        let udp = ContainerPort {
-            name: Some(format!("{name}-udp")),
-            protocol: text("UDP"),
-            ..tcp.clone()
-        };
+        let tcp = ContainerPort { name: text(name), container_port: port.port.into(), ..Default::default() };
+        let udp = ContainerPort { name: Some(format!("{name}-udp")), protocol: text("UDP"), ..tcp.clone() };
         [Some(tcp), port.udp.then_some(udp)]
     });
     both.flatten().collect()
 }
 
 fn declared_listener(pod: &Pod, name: &str) -> Option<Listener> {
-    Some(Listener {
-        name: name.to_owned(),
-        port: pod.ports.get(name)?.port,
-        loopback: pod.host_network,
-    })
+    Some(Listener { name: name.to_owned(), port: pod.ports.get(name)?.port, loopback: pod.host_network })
 }
 
 fn own_probe(pod: &Pod, probe: &driver::Probe) -> Option<Probe> {
@@ -145,9 +111,6 @@ fn sidecar_probes(pod: &Pod, health: &Listener) -> (Probe, Probe) {
 }
 
 fn pre_stop(command: Vec<String>) -> Lifecycle {
-    let handler = LifecycleHandler {
-        exec: Some(ExecAction { command: Some(command) }),
-        ..Default::default()
-    };
+    let handler = LifecycleHandler { exec: Some(ExecAction { command: Some(command) }), ..Default::default() };
     Lifecycle { pre_stop: Some(handler), ..Default::default() }
 }

@@ -9,8 +9,8 @@ use dunnage_catalog::driver::{Agent, Component, EnvValue, Mount, MountSource};
 use dunnage_manifest::{Object, Problem};
 use itertools::Itertools;
 use k8s_openapi::api::core::v1::{
-    Affinity, EnvVar, NodeAffinity, NodeSelectorTerm, PodAffinity, PodAffinityTerm, PodSpec,
-    PreferredSchedulingTerm, ServiceAccount, Toleration, WeightedPodAffinityTerm,
+    Affinity, EnvVar, NodeAffinity, NodeSelectorTerm, PodAffinity, PodAffinityTerm, PodSpec, PreferredSchedulingTerm,
+    ServiceAccount, Toleration, WeightedPodAffinityTerm,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
@@ -44,14 +44,10 @@ impl Workload<'_> {
 
     /// Why a hosted stack's controller cannot leave the guest.
     pub fn reason_to_stay(&self) -> Option<&'static str> {
-        let is_guests = |mount: &Mount| {
-            matches!(mount.source, MountSource::Claim(_) | MountSource::ConfigMap(_))
-        };
+        let is_guests = |mount: &Mount| matches!(mount.source, MountSource::Claim(_) | MountSource::ConfigMap(_));
         match self.pod {
             _ if !self.is_hosted_controller() => None,
-            pod if touches_host(pod) => {
-                Some("it needs privilege, a host path or the host's network")
-            }
+            pod if touches_host(pod) => Some("it needs privilege, a host path or the host's network"),
             pod if pod.stays_in_guest
                 || pod.starts_host_pods
                 || pod.service.is_some()
@@ -71,11 +67,7 @@ impl Workload<'_> {
     pub fn management_account(&self) -> Option<Object> {
         self.hosted()?;
         let metadata = self.metadata(&self.account);
-        Some(object(&ServiceAccount {
-            metadata,
-            automount_service_account_token: Some(false),
-            ..Default::default()
-        }))
+        Some(object(&ServiceAccount { metadata, automount_service_account_token: Some(false), ..Default::default() }))
     }
 
     pub fn owner_references(&self) -> Option<Vec<OwnerReference>> {
@@ -108,10 +100,7 @@ impl Workload<'_> {
                 .node_selector
                 .map(|selector| selector.into_iter().chain(hosted.node_selector.clone()).collect()),
             tolerations: Some(
-                set_aside
-                    .into_iter()
-                    .chain(hosted.tolerations.iter().cloned().map(toleration))
-                    .collect(),
+                set_aside.into_iter().chain(hosted.tolerations.iter().cloned().map(toleration)).collect(),
             ),
             affinity: Some(near_control_plane(hosted, &nodes)),
             ..spec
@@ -139,12 +128,9 @@ impl Workload<'_> {
     /// Points a program at the guest. Its lease must be there too, where the pod's own namespace is not.
     pub fn guest_arguments(&self, release: Option<Release>, args: &[String]) -> Vec<String> {
         let Some(release) = release.filter(|_| self.hosted().is_some()) else { return Vec::new() };
-        let elects = release.invoke(args.iter().map(String::as_str)).enabled("leader-election")
-            == Some(true);
-        let kubeconfig =
-            release.flag("kubeconfig").map(|_| format!("--kubeconfig={GUEST_KUBECONFIG}"));
-        let lease =
-            elects.then(|| format!("--leader-election-namespace={}", self.context.namespace));
+        let elects = release.invoke(args.iter().map(String::as_str)).enabled("leader-election") == Some(true);
+        let kubeconfig = release.flag("kubeconfig").map(|_| format!("--kubeconfig={GUEST_KUBECONFIG}"));
+        let lease = elects.then(|| format!("--leader-election-namespace={}", self.context.namespace));
         kubeconfig.into_iter().chain(lease).collect()
     }
 }
@@ -158,15 +144,12 @@ impl Assembly<'_> {
         self.init_containers.push(wait);
 
         let audiences = workload.pod.all_mounts().filter_map(|mount| match &mount.source {
-            MountSource::Token(audience) => {
-                Some((mount.source.clone(), format!("--audience={audience}")))
-            }
+            MountSource::Token(audience) => Some((mount.source.clone(), format!("--audience={audience}"))),
             _ => None,
         });
         let own = (guest_account(), format!("--write-kubeconfig={GUEST_KUBECONFIG}"));
         for (index, (source, purpose)) in [own].into_iter().chain(audiences.unique()).enumerate() {
-            let token =
-                if index == 0 { "guest-token".to_owned() } else { format!("cloud-token-{index}") };
+            let token = if index == 0 { "guest-token".to_owned() } else { format!("cloud-token-{index}") };
             let mut agent = admin_agent(hosted, &format!("renew-{token}"), "mint-token");
             agent.mounts.push(volumes::mount(source, GUEST_FOLDER));
             agent.args.extend([
@@ -195,10 +178,7 @@ fn admin_agent(hosted: &Hosted, name: &str, subcommand: &str) -> Agent {
     Agent {
         name: name.to_owned(),
         args: vec!["agent".into(), subcommand.into(), kubeconfig],
-        mounts: vec![volumes::read_only(
-            MountSource::Secret(hosted.kubeconfig_secret().into()),
-            ADMIN_FOLDER,
-        )],
+        mounts: vec![volumes::read_only(MountSource::Secret(hosted.kubeconfig_secret().into()), ADMIN_FOLDER)],
     }
 }
 
@@ -211,10 +191,7 @@ fn toleration(given: spec::Toleration) -> Toleration {
 fn near_control_plane(hosted: &Hosted, nodes: &[(&str, &str, i32)]) -> Affinity {
     let nodes = nodes.iter().map(|&(label, value, weight)| {
         let match_expressions = Some(vec![requirement(label, "In", vec![value.into()])]);
-        PreferredSchedulingTerm {
-            weight,
-            preference: NodeSelectorTerm { match_expressions, match_fields: None },
-        }
+        PreferredSchedulingTerm { weight, preference: NodeSelectorTerm { match_expressions, match_fields: None } }
     });
     let pod_affinity_term = PodAffinityTerm {
         label_selector: Some(selector(labels([(CONTROL_PLANE_POD, &*hosted.namespace)]))),

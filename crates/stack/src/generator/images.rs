@@ -55,10 +55,7 @@ fn release(program: &'static Program, image: &str, usual: &str) -> Release {
 
 pub(super) fn problems(context: &Context) -> Vec<Problem> {
     let known = context.driver.image_names(&context.install);
-    let unknown = context.entry["images"]
-        .entries()
-        .iter()
-        .filter(|entry| !known.contains(&entry.key.as_str()));
+    let unknown = context.entry["images"].entries().iter().filter(|entry| !known.contains(&entry.key.as_str()));
     unknown
         .map(|entry| {
             Problem::invalid(format!("`{}` has no image `{}`", context.driver.name, entry.key))

@@ -63,14 +63,10 @@ impl Deref for Description {
 }
 
 /// One result for each add-on that could be made, under the add-on's name, and one for each that they bring.
-pub(crate) fn generate(
-    job: &mut Job<'_>,
-    addons: &[(&Addon, &Node)],
-) -> (Vec<RenderedAddon>, Pending) {
+pub(crate) fn generate(job: &mut Job<'_>, addons: &[(&Addon, &Node)]) -> (Vec<RenderedAddon>, Pending) {
     let brought = Addon { driver: Some(SNAPSHOT_CONTROLLER.into()), ..Addon::default() };
     let no_entry = Node::default();
-    let mut contexts: Vec<Context> =
-        addons.iter().filter_map(|(addon, node)| prepare(job, addon, node)).collect();
+    let mut contexts: Vec<Context> = addons.iter().filter_map(|(addon, node)| prepare(job, addon, node)).collect();
     contexts.retain(|context| !yields_to_running_controller(job, context));
     let mut pending = Pending::default();
     if lacks_snapshot_controller(job, &contexts) {
@@ -88,18 +84,12 @@ pub(crate) fn generate(
             Err(problem) => job.report(problem, context.entry),
         }
         job.notes.extend(context.notes().map(|note| format!("{}: {note}", context.name)));
-        pending.companions.extend(
-            context.install.companion.clone().map(|companion| (context.name.into(), companion)),
-        );
+        pending.companions.extend(context.install.companion.clone().map(|companion| (context.name.into(), companion)));
     }
     (rendered, pending)
 }
 
-fn prepare<'a, 'j: 'a>(
-    job: &mut Job<'j>,
-    addon: &'a Addon,
-    entry: &'a Node,
-) -> Option<Context<'a>> {
+fn prepare<'a, 'j: 'a>(job: &mut Job<'j>, addon: &'a Addon, entry: &'a Node) -> Option<Context<'a>> {
     let prepared = describe(job, addon).and_then(|driver| Context::new(job, addon, entry, driver));
     let report = |problems: Problems| {
         problems.0.into_iter().for_each(|problem| job.report(problem, &entry["driver"]));
@@ -131,8 +121,7 @@ fn lacks_snapshot_controller(job: &Job, contexts: &[Context]) -> bool {
     let is_listed = job.stack.spec.addons.iter().any(|addon| addon.name() == SNAPSHOT_CONTROLLER)
         || contexts.iter().any(|context| context.runs(Role::SnapshotController));
     let facts = job.context.facts;
-    let platform_has_one =
-        facts.is_offline() && (job.platform().is_openshift() || job.platform() == Platform::Aks);
+    let platform_has_one = facts.is_offline() && (job.platform().is_openshift() || job.platform() == Platform::Aks);
     let is_needed = contexts.iter().any(|context| context.runs(Role::Snapshotter));
     is_needed && !is_listed && !platform_has_one && facts.snapshot_controller.is_none()
 }
@@ -145,8 +134,7 @@ fn render(
 ) -> Result<RenderedAddon, Problem> {
     let crds = context.install.crds.iter().flat_map(|set| dunnage_catalog::driver::crds(set));
     let first = namespace.into_iter().chain(crds).chain(context.literal_objects());
-    let mut objects: Vec<Placed> =
-        first.chain(csi_driver::object(context)).map(Placed::from).collect();
+    let mut objects: Vec<Placed> = first.chain(csi_driver::object(context)).map(Placed::from).collect();
     for (component, pod) in context.install.pods() {
         objects.extend(Workload::new(context, component, pod).objects()?);
     }
@@ -157,13 +145,8 @@ fn render(
     objects.iter_mut().for_each(|placed| placed.object.origin = context.locate(context.entry.span));
     Ok(RenderedAddon {
         name: context.name.to_owned(),
-        kind: AddonKind::Driver {
-            driver: context.driver.name.clone(),
-            version: context.choice.offer.version.clone(),
-        },
-        depends_on: Vec::from_iter(
-            snapshot_controller.filter(|_| takes_snapshots).map(str::to_owned),
-        ),
+        kind: AddonKind::Driver { driver: context.driver.name.clone(), version: context.choice.offer.version.clone() },
+        depends_on: Vec::from_iter(snapshot_controller.filter(|_| takes_snapshots).map(str::to_owned)),
         objects,
         ..RenderedAddon::default()
     })

@@ -35,8 +35,7 @@ enum Certificate {
 impl Workload<'_> {
     /// The facts are the guest's, and say nothing of the CRDs on the management side.
     fn is_monitored(&self) -> bool {
-        let has_crd =
-            self.hosted().is_none() && self.context.facts.kinds.contains(GROUP, "ServiceMonitor");
+        let has_crd = self.hosted().is_none() && self.context.facts.kinds.contains(GROUP, "ServiceMonitor");
         self.context.values.get("serviceMonitor").as_bool().unwrap_or(has_crd)
     }
 
@@ -47,16 +46,13 @@ impl Workload<'_> {
     fn certificate(&self) -> Certificate {
         match self.context.values.text("metricsCertificate") {
             Some(secret) => Certificate::Users(secret),
-            None if self.context.openshift => {
-                Certificate::Issued(format!("{}-tls", self.metrics_name()))
-            }
+            None if self.context.openshift => Certificate::Issued(format!("{}-tls", self.metrics_name())),
             None => Certificate::SelfSigned,
         }
     }
 
     pub fn monitoring(&self, listeners: &[Listener]) -> Vec<Object> {
-        let reachable: Vec<&Listener> =
-            listeners.iter().filter(|listener| !listener.loopback).collect();
+        let reachable: Vec<&Listener> = listeners.iter().filter(|listener| !listener.loopback).collect();
         if reachable.is_empty() {
             return Vec::new();
         }
@@ -74,15 +70,10 @@ impl Workload<'_> {
             // Each pod is scraped by its own address.
             cluster_ip: text("None"),
             ip_family_policy: text("PreferDualStack"),
-            ports: Some(
-                listeners.iter().map(|listener| service_port(listener.container_port())).collect(),
-            ),
+            ports: Some(listeners.iter().map(|listener| service_port(listener.container_port())).collect()),
             ..Default::default()
         };
-        let metadata = ObjectMeta {
-            labels: Some(self.metrics_labels()),
-            ..self.metadata(&self.metrics_name())
-        };
+        let metadata = ObjectMeta { labels: Some(self.metrics_labels()), ..self.metadata(&self.metrics_name()) };
         let mut service = object(&Service { metadata, spec: Some(spec), status: None });
         if let (Certificate::Issued(secret), true) = (self.certificate(), self.pod.host_network) {
             service.set_annotation("service.beta.openshift.io/serving-cert-secret-name", &secret);
@@ -104,11 +95,9 @@ impl Workload<'_> {
 
     fn endpoint(&self, listener: &Listener) -> Value {
         let mut endpoint = json!({"port": listener.name, "path": "/metrics"});
-        let given =
-            self.context.stack.spec.hosted.as_ref().and_then(|hosted| hosted.cluster_id.as_ref());
+        let given = self.context.stack.spec.hosted.as_ref().and_then(|hosted| hosted.cluster_id.as_ref());
         if let Some(id) = given.or(self.context.facts.cluster_id.as_ref()) {
-            endpoint["relabelings"] =
-                json!([{"action": "replace", "targetLabel": CLUSTER_LABEL, "replacement": id}]);
+            endpoint["relabelings"] = json!([{"action": "replace", "targetLabel": CLUSTER_LABEL, "replacement": id}]);
         }
         if self.pod.host_network {
             endpoint["scheme"] = "https".into();
@@ -146,15 +135,12 @@ impl Assembly<'_> {
             "--ignore-paths=/metrics".to_owned(),
         ];
         let mut mounts = Vec::new();
-        if let Certificate::Users(secret) | Certificate::Issued(secret) =
-            self.workload.certificate()
-        {
+        if let Certificate::Users(secret) | Certificate::Issued(secret) = self.workload.certificate() {
             args.push(format!("--tls-cert-file={TLS_FOLDER}/tls.crt"));
             args.push(format!("--tls-private-key-file={TLS_FOLDER}/tls.key"));
             mounts.push(volumes::read_only(MountSource::Secret(secret), TLS_FOLDER));
         }
-        let container =
-            self.container(&outer.name, self.workload.context.proxy_image(), args, &mounts);
+        let container = self.container(&outer.name, self.workload.context.proxy_image(), args, &mounts);
         self.containers.push(Container { ports: Some(vec![outer.container_port()]), ..container });
         outer
     }

@@ -12,19 +12,14 @@ use super::security::Level;
 
 /// By name. Those that Kubernetes makes itself are left as they are.
 pub(super) fn objects(contexts: &[Context]) -> BTreeMap<String, Object> {
-    let ours = contexts.iter().filter(|context| {
-        context.namespace != "default" && !context.namespace.starts_with("kube-")
-    });
+    let ours =
+        contexts.iter().filter(|context| context.namespace != "default" && !context.namespace.starts_with("kube-"));
     let tenants = ours.into_group_map_by(|context| context.namespace.clone());
     tenants.into_iter().map(|(name, tenants)| (name.clone(), namespace(&name, &tenants))).collect()
 }
 
 fn namespace(name: &str, tenants: &[&Context]) -> Object {
-    let level = tenants
-        .iter()
-        .flat_map(|context| context.workloads())
-        .map(|workload| workload.level())
-        .max();
+    let level = tenants.iter().flat_map(|context| context.workloads()).map(|workload| workload.level()).max();
     // A namespace of the user's choosing may hold other pods, which a tighter level could turn away.
     let is_dedicated = tenants.iter().all(|context| context.namespace == context.driver.namespace);
     let level = level.filter(|&level| is_dedicated || level == Level::Privileged);
@@ -40,7 +35,6 @@ fn namespace(name: &str, tenants: &[&Context]) -> Object {
 }
 
 fn pod_security(level: Level) -> Labels {
-    let keys =
-        ["enforce", "audit", "warn"].map(|mode| format!("pod-security.kubernetes.io/{mode}"));
+    let keys = ["enforce", "audit", "warn"].map(|mode| format!("pod-security.kubernetes.io/{mode}"));
     labels(keys.iter().map(|key| (key.as_str(), level.as_str())))
 }

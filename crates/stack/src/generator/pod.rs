@@ -5,8 +5,7 @@ use dunnage_catalog::program::Permission;
 use dunnage_catalog::{Release, Role};
 use dunnage_manifest::Problem;
 use k8s_openapi::api::core::v1::{
-    Container, EnvVar, EnvVarSource, ObjectFieldSelector, ResourceRequirements, SecretKeySelector,
-    VolumeMount,
+    Container, EnvVar, EnvVarSource, ObjectFieldSelector, ResourceRequirements, SecretKeySelector, VolumeMount,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
@@ -68,18 +67,9 @@ impl<'a> Assembly<'a> {
     }
 
     /// A container with what all have in common, and the variables that its arguments name.
-    pub fn container(
-        &mut self,
-        name: &str,
-        image: String,
-        args: Vec<String>,
-        mounts: &[Mount],
-    ) -> Container {
-        let named = DOWNWARD
-            .iter()
-            .filter(|(name, _)| args.iter().any(|word| word.contains(&format!("$({name})"))));
-        let mounts_host =
-            mounts.iter().any(|mount| matches!(mount.source, MountSource::Host { .. }));
+    pub fn container(&mut self, name: &str, image: String, args: Vec<String>, mounts: &[Mount]) -> Container {
+        let named = DOWNWARD.iter().filter(|(name, _)| args.iter().any(|word| word.contains(&format!("$({name})"))));
+        let mounts_host = mounts.iter().any(|mount| matches!(mount.source, MountSource::Host { .. }));
         Container {
             name: name.to_owned(),
             image: Some(image),
@@ -95,17 +85,11 @@ impl<'a> Assembly<'a> {
 
     /// A container that runs Dunnage's own image.
     pub fn agent(&mut self, agent: &Agent) -> Result<Container, Problem> {
-        Ok(self.container(
-            &agent.name,
-            self.workload.context.own_image()?,
-            agent.args.clone(),
-            &agent.mounts,
-        ))
+        Ok(self.container(&agent.name, self.workload.context.own_image()?, agent.args.clone(), &agent.mounts))
     }
 
     fn mount(&mut self, mount: &Mount) -> VolumeMount {
-        self.volumes
-            .mount(&Mount { source: self.workload.local_source(&mount.source), ..mount.clone() })
+        self.volumes.mount(&Mount { source: self.workload.local_source(&mount.source), ..mount.clone() })
     }
 
     /// The folder of the driver's socket: on the host for the kubelet's sake, or else private to the pod.
@@ -121,17 +105,11 @@ impl<'a> Assembly<'a> {
     /// The container of a driver or a sidecar. What the table says that it needs, it gets.
     pub fn program(&mut self, program: Run, mut mounts: Vec<Mount>) -> Container {
         let context = self.workload.context;
-        let mut args = arguments::overlay(
-            program.args,
-            context.values.get("arguments")[program.key].strings(),
-        );
+        let mut args = arguments::overlay(program.args, context.values.get("arguments")[program.key].strings());
         args.extend(self.workload.guest_arguments(program.release, &args));
         mounts.extend(self.workload.guest_mount());
         let mut container = self.container(program.name, program.image, args.clone(), &mounts);
-        self.workload
-            .guest_variable()
-            .into_iter()
-            .for_each(|variable| set_variable(&mut container, variable));
+        self.workload.guest_variable().into_iter().for_each(|variable| set_variable(&mut container, variable));
         if let Some(release) = program.release {
             let invocation = release.invoke(args.iter().map(String::as_str));
             let needs = invocation.permissions(|capability| Some(context.has(capability)));
@@ -158,20 +136,16 @@ pub(super) struct Run<'a> {
 
 pub(super) fn requests(memory: Option<&str>) -> ResourceRequirements {
     let requests = [("cpu", "10m"), ("memory", memory.unwrap_or(USUAL_MEMORY))];
-    let requests =
-        requests.map(|(resource, amount)| (resource.to_owned(), Quantity(amount.to_owned())));
+    let requests = requests.map(|(resource, amount)| (resource.to_owned(), Quantity(amount.to_owned())));
     ResourceRequirements { requests: Some(requests.into()), ..Default::default() }
 }
 
 pub(super) fn variable(name: &str, value: &EnvValue) -> EnvVar {
     match value {
-        EnvValue::Text(value) => {
-            EnvVar { name: name.to_owned(), value: text(value), value_from: None }
-        }
+        EnvValue::Text(value) => EnvVar { name: name.to_owned(), value: text(value), value_from: None },
         EnvValue::Field { field } => field_variable(name, field),
         EnvValue::Secret { secret, key } => {
-            let selector =
-                SecretKeySelector { name: secret.clone(), key: key.clone(), optional: None };
+            let selector = SecretKeySelector { name: secret.clone(), key: key.clone(), optional: None };
             let source = EnvVarSource { secret_key_ref: Some(selector), ..Default::default() };
             EnvVar { name: name.to_owned(), value: None, value_from: Some(source) }
         }

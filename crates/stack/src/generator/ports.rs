@@ -35,11 +35,7 @@ impl Ports {
             (Some(first), Component::Node) => first,
             (Some(first), Component::Controller) => first + PORTS_PER_DRIVER / 2,
         };
-        Self {
-            next,
-            declared: pod.ports.values().map(|port| port.port).collect(),
-            host_network: pod.host_network,
-        }
+        Self { next, declared: pod.ports.values().map(|port| port.port).collect(), host_network: pod.host_network }
     }
 
     pub fn take(&mut self, name: &str) -> Listener {
@@ -59,11 +55,7 @@ impl Listener {
 
     /// Declared even on loopback, so that the scheduler keeps two pods that want it apart.
     pub fn container_port(&self) -> ContainerPort {
-        ContainerPort {
-            name: text(&self.name),
-            container_port: self.port.into(),
-            ..Default::default()
-        }
+        ContainerPort { name: text(&self.name), container_port: self.port.into(), ..Default::default() }
     }
 
     /// By number, because a probe can name only its own container's ports.

@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dunnage_catalog::program::{Permission, Resource, Scope, Verb};
 use dunnage_manifest::Object;
 use k8s_openapi::api::core::v1::ServiceAccount;
-use k8s_openapi::api::rbac::v1::{
-    ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject,
-};
+use k8s_openapi::api::rbac::v1::{ClusterRole, ClusterRoleBinding, PolicyRule, Role, RoleBinding, RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::Side;
@@ -22,21 +20,14 @@ impl Workload<'_> {
     pub fn account_object(&self) -> Object {
         let metadata = metadata(&self.account, Some(&self.context.namespace), self.labels());
         let annotations = some(self.pod.account_annotations.clone());
-        object(&ServiceAccount {
-            metadata: ObjectMeta { annotations, ..metadata },
-            ..Default::default()
-        })
+        object(&ServiceAccount { metadata: ObjectMeta { annotations, ..metadata }, ..Default::default() })
     }
 
     pub fn roles(&self, permissions: &[&Permission]) -> Vec<Object> {
-        let cluster =
-            grants(permissions.iter().filter(|permission| permission.scope == Scope::Cluster));
-        let mut local =
-            grants(permissions.iter().filter(|permission| permission.scope != Scope::Cluster));
+        let cluster = grants(permissions.iter().filter(|permission| permission.scope == Scope::Cluster));
+        let mut local = grants(permissions.iter().filter(|permission| permission.scope != Scope::Cluster));
         for (key, verbs) in &mut local {
-            verbs.retain(|verb| {
-                !cluster.get(key).is_some_and(|everywhere| everywhere.contains(verb))
-            });
+            verbs.retain(|verb| !cluster.get(key).is_some_and(|everywhere| everywhere.contains(verb)));
         }
         let mut local = rules(&local);
         if self.context.openshift && self.side == Side::Guest {
@@ -54,27 +45,16 @@ impl Workload<'_> {
 
     fn cluster_role(&self, rules: Vec<PolicyRule>) -> [Object; 2] {
         let metadata = metadata(&self.role_name(), None, self.labels());
-        let role =
-            ClusterRole { metadata: metadata.clone(), rules: Some(rules), aggregation_rule: None };
-        let binding = ClusterRoleBinding {
-            metadata,
-            role_ref: self.role_ref("ClusterRole"),
-            subjects: self.subjects(),
-        };
+        let role = ClusterRole { metadata: metadata.clone(), rules: Some(rules), aggregation_rule: None };
+        let binding =
+            ClusterRoleBinding { metadata, role_ref: self.role_ref("ClusterRole"), subjects: self.subjects() };
         [object(&role), object(&binding)]
     }
 
     fn role(&self, rules: Vec<PolicyRule>) -> [Object; 2] {
         let metadata = metadata(&self.role_name(), Some(&self.context.namespace), self.labels());
         let role = Role { metadata: metadata.clone(), rules: Some(rules) };
-        [
-            object(&role),
-            object(&RoleBinding {
-                metadata,
-                role_ref: self.role_ref("Role"),
-                subjects: self.subjects(),
-            }),
-        ]
+        [object(&role), object(&RoleBinding { metadata, role_ref: self.role_ref("Role"), subjects: self.subjects() })]
     }
 
     /// By add-on, so that two copies of a driver do not share a ClusterRoleBinding.
@@ -83,21 +63,12 @@ impl Workload<'_> {
     }
 
     fn role_ref(&self, kind: &str) -> RoleRef {
-        RoleRef {
-            api_group: "rbac.authorization.k8s.io".into(),
-            kind: kind.into(),
-            name: self.role_name(),
-        }
+        RoleRef { api_group: "rbac.authorization.k8s.io".into(), kind: kind.into(), name: self.role_name() }
     }
 
     fn subjects(&self) -> Option<Vec<Subject>> {
         let namespace = text(&self.context.namespace);
-        Some(vec![Subject {
-            kind: "ServiceAccount".into(),
-            name: self.account.clone(),
-            namespace,
-            api_group: None,
-        }])
+        Some(vec![Subject { kind: "ServiceAccount".into(), name: self.account.clone(), namespace, api_group: None }])
     }
 }
 

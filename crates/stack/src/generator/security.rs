@@ -1,9 +1,7 @@
 //! How much of the node each pod gets, and what Pod Security and OpenShift must be told about it.
 
 use dunnage_catalog::driver::{Component, MountSource, Pod};
-use k8s_openapi::api::core::v1::{
-    Capabilities, PodSecurityContext, SeccompProfile, SecurityContext,
-};
+use k8s_openapi::api::core::v1::{Capabilities, PodSecurityContext, SeccompProfile, SecurityContext};
 
 use super::Side;
 use super::meta::{Labels, labels, some};
@@ -23,9 +21,7 @@ pub(super) enum Level {
 impl Level {
     pub fn of(component: Component, pod: &Pod) -> Self {
         match pod {
-            _ if component == Component::Node || touches_host(pod) || pod.starts_host_pods => {
-                Self::Privileged
-            }
+            _ if component == Component::Node || touches_host(pod) || pod.starts_host_pods => Self::Privileged,
             _ if pod.root => Self::Baseline,
             _ => Self::Restricted,
         }
@@ -46,8 +42,7 @@ impl Level {
 }
 
 pub(super) fn touches_host(pod: &Pod) -> bool {
-    let mounts_host =
-        pod.all_mounts().any(|mount| matches!(mount.source, MountSource::Host { .. }));
+    let mounts_host = pod.all_mounts().any(|mount| matches!(mount.source, MountSource::Host { .. }));
     pod.privileged || pod.host_network || mounts_host || !pod.linux_capabilities.is_empty()
 }
 
@@ -59,10 +54,8 @@ impl Workload<'_> {
     /// All containers share one user, because they share a socket that only its owner may use.
     pub fn pod_security(&self) -> PodSecurityContext {
         let pod = self.pod;
-        let is_root = pod.root
-            || pod.privileged
-            || !pod.linux_capabilities.is_empty()
-            || self.component == Component::Node;
+        let is_root =
+            pod.root || pod.privileged || !pod.linux_capabilities.is_empty() || self.component == Component::Node;
         // OpenShift picks the user of a pod that has no SecurityContextConstraints of its own.
         let is_assigned = self.side == Side::Management && self.context.openshift;
         let user = if is_root { Some(0) } else { (!is_assigned).then_some(UNPRIVILEGED_USER) };
@@ -99,20 +92,13 @@ impl Workload<'_> {
         }
         labels([
             ("openshift.io/required-scc", self.level().constraints()),
-            (
-                "target.workload.openshift.io/management",
-                r#"{"effect": "PreferredDuringScheduling"}"#,
-            ),
+            ("target.workload.openshift.io/management", r#"{"effect": "PreferredDuringScheduling"}"#),
         ])
     }
 }
 
 fn privileged() -> SecurityContext {
-    SecurityContext {
-        privileged: Some(true),
-        read_only_root_filesystem: Some(true),
-        ..Default::default()
-    }
+    SecurityContext { privileged: Some(true), read_only_root_filesystem: Some(true), ..Default::default() }
 }
 
 fn confined() -> SecurityContext {

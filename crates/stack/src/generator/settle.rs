@@ -47,31 +47,22 @@ fn is_class(object: &Object) -> bool {
 /// A cluster has room for one snapshot controller, and one in the user's own manifests comes first.
 fn yield_to_listed_controller(addons: &mut Vec<RenderedAddon>, brought: &str) {
     let runs_one = |addon: &&RenderedAddon| {
-        let mut programs =
-            objects(addon).flat_map(Object::containers).filter_map(|c| identify(c["image"].text()));
-        addon.name != brought
-            && programs.any(|found| found.program.role == Role::SnapshotController)
+        let mut programs = objects(addon).flat_map(Object::containers).filter_map(|c| identify(c["image"].text()));
+        addon.name != brought && programs.any(|found| found.program.role == Role::SnapshotController)
     };
     let Some(listed) = addons.iter().find(runs_one).map(|addon| addon.name.clone()) else { return };
     addons.retain(|addon| addon.name != brought);
-    let dependencies = addons
-        .iter_mut()
-        .filter(|addon| addon.name != listed)
-        .flat_map(|addon| &mut addon.depends_on);
+    let dependencies = addons.iter_mut().filter(|addon| addon.name != listed).flat_map(|addon| &mut addon.depends_on);
     dependencies.filter(|name| *name == brought).for_each(|name| name.clone_from(&listed));
 }
 
 /// Makes the drivers' first class the default, unless the cluster or the Stack has one.
 fn choose_default_class(job: &mut Job<'_>, addons: &mut [RenderedAddon]) {
-    let is_default =
-        |object: &Object| is_class(object) && object.annotation(IS_DEFAULT) == Some("true");
-    if !job.context.facts.default_classes.is_empty()
-        || addons.iter().flat_map(objects).any(is_default)
-    {
+    let is_default = |object: &Object| is_class(object) && object.annotation(IS_DEFAULT) == Some("true");
+    if !job.context.facts.default_classes.is_empty() || addons.iter().flat_map(objects).any(is_default) {
         return;
     }
-    let generated =
-        addons.iter_mut().filter(|addon| is_driver(addon)).flat_map(|addon| &mut addon.objects);
+    let generated = addons.iter_mut().filter(|addon| is_driver(addon)).flat_map(|addon| &mut addon.objects);
     let mut classes = generated.map(|placed| &mut placed.object).filter(|object| is_class(object));
     if let Some(first) = classes.find(|class| class.annotation(IS_DEFAULT).is_none()) {
         return first.set_annotation(IS_DEFAULT, "true");
@@ -89,11 +80,9 @@ fn choose_default_class(job: &mut Job<'_>, addons: &mut [RenderedAddon]) {
 }
 
 fn mounts_any(workload: &Object, host_paths: &[String]) -> bool {
-    let volumes =
-        workload.pod_template().into_iter().flat_map(|pod| pod["spec"]["volumes"].items());
+    let volumes = workload.pod_template().into_iter().flat_map(|pod| pod["spec"]["volumes"].items());
     let mut mounted = volumes.map(|volume| volume["hostPath"]["path"].text().trim_end_matches('/'));
     // The driver's own node pods, which mount the same folders, are known by their registrar.
-    let is_plugin =
-        workload.containers().any(|container| identify(container["image"].text()).is_some());
+    let is_plugin = workload.containers().any(|container| identify(container["image"].text()).is_some());
     !is_plugin && mounted.any(|path| host_paths.iter().any(|wanted| wanted == path))
 }

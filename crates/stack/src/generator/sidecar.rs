@@ -22,10 +22,7 @@ impl Assembly<'_> {
             None => self.ports.take(port_name(program)),
         };
         let own = pod.sidecars.get(&program.name).map(Vec::as_slice).unwrap_or_default();
-        let mut args = vec![
-            format!("--csi-address={SOCKET}"),
-            format!("--http-endpoint={}", listener.address()),
-        ];
+        let mut args = vec![format!("--csi-address={SOCKET}"), format!("--http-endpoint={}", listener.address())];
         args.extend(self.role_arguments(program.role, own));
         args.extend(context.values.text("logLevel").map(|level| format!("--v={level}")));
 
@@ -36,16 +33,12 @@ impl Assembly<'_> {
         }
         let (image, release) = context.sidecar_image(program);
         let args = overlay(args, own.iter().map(String::as_str));
-        let run =
-            Run { name: &program.name, key: &program.name, image, release: Some(release), args };
+        let run = Run { name: &program.name, key: &program.name, image, release: Some(release), args };
         let container = self.program(run, mounts);
         self.containers.push(Container {
             ports: Some(vec![listener.container_port()]),
-            liveness_probe: (program.role == Role::Registrar)
-                .then(|| registration_probe(&listener)),
-            security_context: Some(
-                self.workload.helper_security(pod.privileged || component == Component::Node),
-            ),
+            liveness_probe: (program.role == Role::Registrar).then(|| registration_probe(&listener)),
+            security_context: Some(self.workload.helper_security(pod.privileged || component == Component::Node)),
             ..container
         });
         if !matches!(program.role, Role::Registrar | Role::LivenessProbe) {

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use dunnage_catalog::driver::{Mount, MountSource};
 use k8s_openapi::api::core::v1::{
-    ConfigMapVolumeSource, EmptyDirVolumeSource, HostPathVolumeSource,
-    PersistentVolumeClaimVolumeSource, ProjectedVolumeSource, SecretVolumeSource,
-    ServiceAccountTokenProjection, Volume, VolumeMount, VolumeProjection,
+    ConfigMapVolumeSource, EmptyDirVolumeSource, HostPathVolumeSource, PersistentVolumeClaimVolumeSource,
+    ProjectedVolumeSource, SecretVolumeSource, ServiceAccountTokenProjection, Volume, VolumeMount, VolumeProjection,
 };
 
 use super::meta::{some, text};
@@ -79,31 +78,23 @@ fn stem(source: &MountSource) -> String {
         MountSource::Token(_) => "token",
     };
     let hint: String = hint.to_ascii_lowercase().chars().take(LONGEST_NAME).collect();
-    let words: Vec<&str> =
-        hint.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = hint.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "volume".into() } else { words.join("-") }
 }
 
 fn volume(name: String, source: &MountSource) -> Volume {
     let mut volume = Volume { name, ..Default::default() };
     match source.clone() {
-        MountSource::Host { path, kind } => {
-            volume.host_path = Some(HostPathVolumeSource { path, type_: Some(kind) })
-        }
+        MountSource::Host { path, kind } => volume.host_path = Some(HostPathVolumeSource { path, type_: Some(kind) }),
         MountSource::Secret(name) => {
-            volume.secret =
-                Some(SecretVolumeSource { secret_name: Some(name), ..Default::default() });
+            volume.secret = Some(SecretVolumeSource { secret_name: Some(name), ..Default::default() });
         }
-        MountSource::ConfigMap(name) => {
-            volume.config_map = Some(ConfigMapVolumeSource { name, ..Default::default() })
-        }
+        MountSource::ConfigMap(name) => volume.config_map = Some(ConfigMapVolumeSource { name, ..Default::default() }),
         MountSource::Claim(claim_name) => {
-            volume.persistent_volume_claim =
-                Some(PersistentVolumeClaimVolumeSource { claim_name, read_only: None });
+            volume.persistent_volume_claim = Some(PersistentVolumeClaimVolumeSource { claim_name, read_only: None });
         }
         MountSource::Scratch(_) => {
-            volume.empty_dir =
-                Some(EmptyDirVolumeSource { medium: text("Memory"), ..Default::default() });
+            volume.empty_dir = Some(EmptyDirVolumeSource { medium: text("Memory"), ..Default::default() });
         }
         MountSource::Token(audience) => {
             let token = ServiceAccountTokenProjection {
@@ -111,10 +102,8 @@ fn volume(name: String, source: &MountSource) -> Volume {
                 path: TOKEN_FILE.into(),
                 ..Default::default()
             };
-            let sources =
-                vec![VolumeProjection { service_account_token: Some(token), ..Default::default() }];
-            volume.projected =
-                Some(ProjectedVolumeSource { sources: Some(sources), ..Default::default() });
+            let sources = vec![VolumeProjection { service_account_token: Some(token), ..Default::default() }];
+            volume.projected = Some(ProjectedVolumeSource { sources: Some(sources), ..Default::default() });
         }
     }
     volume

@@ -3,21 +3,17 @@
 use dunnage_catalog::driver::{Component, Pod};
 use dunnage_manifest::{Object, Problem};
 use k8s_openapi::api::apps::v1::{
-    DaemonSet, DaemonSetSpec, DaemonSetUpdateStrategy, Deployment, DeploymentSpec,
-    DeploymentStrategy, RollingUpdateDaemonSet, RollingUpdateDeployment,
+    DaemonSet, DaemonSetSpec, DaemonSetUpdateStrategy, Deployment, DeploymentSpec, DeploymentStrategy,
+    RollingUpdateDaemonSet, RollingUpdateDeployment,
 };
-use k8s_openapi::api::core::v1::{
-    ContainerPort, PodSpec, PodTemplateSpec, Service, ServicePort, ServiceSpec,
-};
+use k8s_openapi::api::core::v1::{ContainerPort, PodSpec, PodTemplateSpec, Service, ServicePort, ServiceSpec};
 use k8s_openapi::api::policy::v1::{PodDisruptionBudget, PodDisruptionBudgetSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 
 use super::context::Context;
 use super::driver_container::declared_ports;
-use super::meta::{
-    COMPONENT_LABEL, Labels, NAME_LABEL, labels, metadata, object, selector, some, text,
-};
+use super::meta::{COMPONENT_LABEL, Labels, NAME_LABEL, labels, metadata, object, selector, some, text};
 use super::pod::Assembly;
 use super::{DATA_LOCATIONS, Side};
 use crate::Placed;
@@ -34,8 +30,7 @@ pub(super) struct Workload<'a> {
 
 impl<'a> Workload<'a> {
     pub fn new(context: &'a Context<'a>, component: Component, pod: &'a Pod) -> Self {
-        let (name, account) =
-            (context.driver.workload_name(component), context.account(component).to_owned());
+        let (name, account) = (context.driver.workload_name(component), context.account(component).to_owned());
         let guest = Self { context, component, pod, name, account, side: Side::Guest };
         if guest.moves_to_management() { Self { side: Side::Management, ..guest } } else { guest }
     }
@@ -54,19 +49,13 @@ impl<'a> Workload<'a> {
 
     /// The labels that select its pods. They never change, because a selector cannot.
     pub fn labels(&self) -> Labels {
-        labels([
-            (NAME_LABEL, &*self.context.driver.name),
-            (COMPONENT_LABEL, self.component.as_str()),
-        ])
+        labels([(NAME_LABEL, &*self.context.driver.name), (COMPONENT_LABEL, self.component.as_str())])
     }
 
     /// The metadata of an object that lives where the pods do.
     pub fn metadata(&self, name: &str) -> ObjectMeta {
         let namespace = self.hosted().map_or(&self.context.namespace, |hosted| &hosted.namespace);
-        ObjectMeta {
-            owner_references: self.owner_references(),
-            ..metadata(name, Some(namespace), self.labels())
-        }
+        ObjectMeta { owner_references: self.owner_references(), ..metadata(name, Some(namespace), self.labels()) }
     }
 
     pub fn container_name(&self) -> &str {
@@ -84,46 +73,34 @@ impl<'a> Workload<'a> {
     }
 
     fn workload(&self, assembly: Assembly) -> Object {
-        let metadata =
-            ObjectMeta { annotations: some(self.annotations()), ..self.metadata(&self.name) };
+        let metadata = ObjectMeta { annotations: some(self.annotations()), ..self.metadata(&self.name) };
         let (selector, template) = (selector(self.labels()), self.template(assembly));
         if self.component == Component::Controller {
             let (replicas, strategy) = (Some(self.replicas()), Some(self.strategy()));
-            let spec =
-                DeploymentSpec { selector, template, replicas, strategy, ..Default::default() };
+            let spec = DeploymentSpec { selector, template, replicas, strategy, ..Default::default() };
             return object(&Deployment { metadata, spec: Some(spec), status: None });
         }
-        let pace = RollingUpdateDaemonSet {
-            max_unavailable: Some(IntOrString::String("10%".into())),
-            max_surge: None,
-        };
-        let update_strategy = Some(DaemonSetUpdateStrategy {
-            type_: text("RollingUpdate"),
-            rolling_update: Some(pace),
-        });
+        let pace = RollingUpdateDaemonSet { max_unavailable: Some(IntOrString::String("10%".into())), max_surge: None };
+        let update_strategy =
+            Some(DaemonSetUpdateStrategy { type_: text("RollingUpdate"), rolling_update: Some(pace) });
         let spec = DaemonSetSpec { selector, template, update_strategy, ..Default::default() };
         object(&DaemonSet { metadata, spec: Some(spec), status: None })
     }
 
     fn annotations(&self) -> Labels {
-        let mut annotations =
-            labels(self.pod.calls_out.then(|| (CALLS_OUT, self.container_name())));
+        let mut annotations = labels(self.pod.calls_out.then(|| (CALLS_OUT, self.container_name())));
         let mut locations = self.context.driver.data_locations(&self.context.values);
-        let service =
-            self.pod.service.iter().map(|name| format!("{}/{name}", self.context.namespace));
+        let service = self.pod.service.iter().map(|name| format!("{}/{name}", self.context.namespace));
         locations.extend(service.map(|service| ("service".to_owned(), service)));
         let locations = some(locations);
         annotations
-            .extend(locations.map(|locations| {
-                (DATA_LOCATIONS.into(), serde_json::json!(locations).to_string())
-            }));
+            .extend(locations.map(|locations| (DATA_LOCATIONS.into(), serde_json::json!(locations).to_string())));
         annotations
     }
 
     fn template(&self, assembly: Assembly) -> PodTemplateSpec {
         let mut annotations = self.openshift_annotations();
-        annotations
-            .insert("kubectl.kubernetes.io/default-container".into(), self.container_name().into());
+        annotations.insert("kubectl.kubernetes.io/default-container".into(), self.container_name().into());
         let mut labels = self.hosted_labels();
         labels.extend(self.labels());
         let spec = PodSpec {
@@ -137,11 +114,7 @@ impl<'a> Workload<'a> {
             volumes: some(assembly.volumes.into_vec()),
             ..self.placement()
         };
-        let metadata = ObjectMeta {
-            labels: Some(labels),
-            annotations: Some(annotations),
-            ..Default::default()
-        };
+        let metadata = ObjectMeta { labels: Some(labels), annotations: Some(annotations), ..Default::default() };
         PodTemplateSpec { metadata: Some(metadata), spec: Some(spec) }
     }
 
@@ -166,30 +139,17 @@ impl<'a> Workload<'a> {
             unhealthy_pod_eviction_policy: text("AlwaysAllow"),
             min_available: None,
         };
-        let budget = PodDisruptionBudget {
-            metadata: self.metadata(&self.name),
-            spec: Some(spec),
-            status: None,
-        };
+        let budget = PodDisruptionBudget { metadata: self.metadata(&self.name), spec: Some(spec), status: None };
         (self.replicas() > 1 || self.side == Side::Management).then(|| object(&budget))
     }
 
     fn service(&self) -> Option<Object> {
         let ports = Some(declared_ports(self.pod).into_iter().map(service_port).collect());
         let spec = ServiceSpec { selector: Some(self.labels()), ports, ..Default::default() };
-        Some(object(&Service {
-            metadata: self.metadata(self.pod.service.as_ref()?),
-            spec: Some(spec),
-            status: None,
-        }))
+        Some(object(&Service { metadata: self.metadata(self.pod.service.as_ref()?), spec: Some(spec), status: None }))
     }
 }
 
 pub(super) fn service_port(port: ContainerPort) -> ServicePort {
-    ServicePort {
-        name: port.name,
-        port: port.container_port,
-        protocol: port.protocol,
-        ..Default::default()
-    }
+    ServicePort { name: port.name, port: port.container_port, protocol: port.protocol, ..Default::default() }
 }

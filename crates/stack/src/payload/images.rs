@@ -21,15 +21,11 @@ pub(super) struct Images {
 
 impl Images {
     pub fn new(payload: &Payload, addon: &Addon, reference: &str) -> Result<Self, Problem> {
-        let tags =
-            payload.image_references.iter().flat_map(|stream| stream["spec"]["tags"].items());
+        let tags = payload.image_references.iter().flat_map(|stream| stream["spec"]["tags"].items());
         let by_tag: BTreeMap<String, String> = tags
-            .filter_map(|tag| {
-                Some((tag["name"].as_str()?.to_owned(), tag["from"]["name"].as_str()?.to_owned()))
-            })
+            .filter_map(|tag| Some((tag["name"].as_str()?.to_owned(), tag["from"]["name"].as_str()?.to_owned())))
             .collect();
-        let mut wanted: HashMap<_, _> =
-            by_tag.values().map(|image| (image.clone(), image.clone())).collect();
+        let mut wanted: HashMap<_, _> = by_tag.values().map(|image| (image.clone(), image.clone())).collect();
         for (tag, replacement) in addon.images.iter().filter(|(tag, _)| *tag != RELEASE) {
             let Some(image) = by_tag.get(tag) else {
                 let known = by_tag.keys().map(String::as_str).chain([RELEASE]);
@@ -50,10 +46,8 @@ impl Images {
     /// Replaces images wherever they stand: operators are told their operands' in variables and arguments.
     pub fn redirect(&self, job: &mut Job<'_>, object: &mut Object) {
         // Containers' own images are mirrored later, with those of every other add-on.
-        let own: Vec<Option<&String>> = object
-            .containers()
-            .map(|container| self.wanted.get(container["image"].text()))
-            .collect();
+        let own: Vec<Option<&String>> =
+            object.containers().map(|container| self.wanted.get(container["image"].text())).collect();
         object.walk_mut(&mut |node| self.redirect_text(job, node));
         for (container, image) in object.containers_mut().zip(own) {
             if let Some(image) = image {
@@ -63,16 +57,14 @@ impl Images {
     }
 
     pub fn redirect_text(&self, job: &mut Job<'_>, node: &mut Node) {
-        let is_boundary =
-            |letter: char| !letter.is_ascii_alphanumeric() && !"._-/:@".contains(letter);
+        let is_boundary = |letter: char| !letter.is_ascii_alphanumeric() && !"._-/:@".contains(letter);
         if !node.text().split(is_boundary).any(|word| self.wanted.contains_key(word)) {
             return;
         }
         let mut text = String::new();
         for piece in node.text().split_inclusive(is_boundary) {
             let word = piece.trim_end_matches(is_boundary);
-            text +=
-                self.wanted.get(word).map(|wanted| job.image(wanted)).as_deref().unwrap_or(word);
+            text += self.wanted.get(word).map(|wanted| job.image(wanted)).as_deref().unwrap_or(word);
             text += &piece[word.len()..];
         }
         node.replace(text);
@@ -86,7 +78,6 @@ pub fn image_reference(reference: &str) -> Option<&str> {
         return reference.strip_prefix("oci://");
     }
     let (registry, rest) = reference.split_once('/')?;
-    let is_registry =
-        registry == "localhost" || (registry.contains(['.', ':']) && !registry.starts_with('.'));
+    let is_registry = registry == "localhost" || (registry.contains(['.', ':']) && !registry.starts_with('.'));
     (is_registry && rest.contains(':')).then_some(reference)
 }

@@ -64,47 +64,29 @@ impl Payload {
     /// Reads a whole release, or else one component, whose files go by the name `component`.
     pub fn new(files: &Files, reference: &str, component: &str) -> Result<Self, Problem> {
         let has = |folder: &str| files.keys().any(|path| split(path).0 == folder);
-        let main =
-            [RELEASE_FOLDER, OPERATOR_FOLDER].into_iter().find(|folder| has(folder)).unwrap_or("");
+        let main = [RELEASE_FOLDER, OPERATOR_FOLDER].into_iter().find(|folder| has(folder)).unwrap_or("");
         let is_release = main == RELEASE_FOLDER;
         let mut manifests = Vec::new();
         for (path, source) in files {
             let (folder, name) = split(path);
             let is_template = is_release && folder == OPERATOR_FOLDER;
             if is_manifest(name) && (folder == main || is_template) {
-                let release_path =
-                    if is_release { path.clone() } else { path_in_release(name, component) };
-                manifests.push(File {
-                    path: path.clone(),
-                    release_path,
-                    source: Arc::clone(source),
-                    is_template,
-                });
+                let release_path = if is_release { path.clone() } else { path_in_release(name, component) };
+                manifests.push(File { path: path.clone(), release_path, source: Arc::clone(source), is_template });
             }
         }
         if manifests.is_empty() {
-            return Err(Problem::invalid(format!(
-                "there are no manifests in the payload {reference}"
-            ))
-            .with_help(format!(
-                "a payload holds `{RELEASE_FOLDER}/`, or one component's manifests"
-            )));
+            return Err(Problem::invalid(format!("there are no manifests in the payload {reference}"))
+                .with_help(format!("a payload holds `{RELEASE_FOLDER}/`, or one component's manifests")));
         }
         manifests.sort_by(|left, right| left.release_path.cmp(&right.release_path));
 
         let beside = |name: &str| {
-            files
-                .iter()
-                .find(|(path, _)| split(path) == (main, name))
-                .map(|(_, source)| Arc::clone(source))
+            files.iter().find(|(path, _)| split(path) == (main, name)).map(|(_, source)| Arc::clone(source))
         };
         let metadata = beside(METADATA);
-        let image_references =
-            beside(IMAGE_REFERENCES).map(|source| read_as(&source)).transpose()?;
-        let version = metadata
-            .as_ref()
-            .map(|source| version(source, image_references.as_ref()))
-            .transpose()?;
+        let image_references = beside(IMAGE_REFERENCES).map(|source| read_as(&source)).transpose()?;
+        let version = metadata.as_ref().map(|source| version(source, image_references.as_ref())).transpose()?;
         Ok(Self { files: manifests, version, metadata, image_references })
     }
 }

@@ -19,9 +19,7 @@ pub(super) fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<RunLevel> 
 fn parse(name: &str) -> Option<(&str, &str)> {
     let (level, rest) = name.strip_prefix("0000_")?.split_once('_')?;
     let (component, _) = rest.split_once('_')?;
-    let is_made_of = |text: &str, allowed: fn(&u8) -> bool| {
-        !text.is_empty() && text.as_bytes().iter().all(allowed)
-    };
+    let is_made_of = |text: &str, allowed: fn(&u8) -> bool| !text.is_empty() && text.as_bytes().iter().all(allowed);
     let is_valid = is_made_of(level, u8::is_ascii_digit)
         && component.split('-').all(|word| is_made_of(word, u8::is_ascii_alphanumeric));
     is_valid.then_some((level, component))

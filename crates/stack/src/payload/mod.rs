@@ -34,8 +34,7 @@ pub(crate) fn render(
     reference: &str,
     omissions: &mut Omissions,
 ) -> RenderedAddon {
-    let rendered =
-        Reader::new(job, addon, reference).and_then(|reader| reader.render(job, omissions));
+    let rendered = Reader::new(job, addon, reference).and_then(|reader| reader.render(job, omissions));
     rendered.unwrap_or_else(|problems| {
         problems.0.into_iter().for_each(|problem| job.report(problem, &node["payload"]));
         RenderedAddon { kind: AddonKind::Payload, ..RenderedAddon::default() }
@@ -54,8 +53,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(job: &Job<'_>, addon: &'a Addon, reference: &str) -> Result<Self, Problems> {
         let files = job.context.inputs.fetched.get(reference);
-        let files =
-            files.ok_or_else(|| Problem::invalid(format!("{reference} was not fetched")))?;
+        let files = files.ok_or_else(|| Problem::invalid(format!("{reference} was not fetched")))?;
         let payload = Payload::new(files, reference, addon.name())?;
 
         Ok(Self {
@@ -66,11 +64,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn render(
-        &self,
-        job: &mut Job<'_>,
-        omissions: &mut Omissions,
-    ) -> Result<RenderedAddon, Problems> {
+    fn render(&self, job: &mut Job<'_>, omissions: &mut Omissions) -> Result<RenderedAddon, Problems> {
         let mut problems = Vec::new();
         let mut files = Vec::new();
         for file in self.payload.files.iter().filter(|file| !omissions.omits_file(&file.path)) {
@@ -82,9 +76,7 @@ impl<'a> Reader<'a> {
         Problems::unless_any(problems, ())?;
         self.selection.check_against(files.iter().flat_map(|(_, objects)| objects))?;
         for (_, objects) in &mut files {
-            objects.retain(|object| {
-                self.is_kept(object, omissions) && self.selection.includes(object)
-            });
+            objects.retain(|object| self.is_kept(object, omissions) && self.selection.includes(object));
         }
         files.retain(|(_, objects)| !objects.is_empty());
 
@@ -93,10 +85,7 @@ impl<'a> Reader<'a> {
         for ((_, objects), level) in files.into_iter().zip(levels) {
             for mut object in objects {
                 if is_deletion(&object)? {
-                    addon.removals.push(Removal {
-                        api_version: object.api_version().to_owned(),
-                        id: object.id(),
-                    });
+                    addon.removals.push(Removal { api_version: object.api_version().to_owned(), id: object.id() });
                 } else {
                     self.images.redirect(job, &mut object);
                     addon.objects.push(Placed { run_level: Some(level.clone()), ..object.into() });
@@ -145,10 +134,8 @@ fn is_deletion(object: &Object) -> Result<bool, Problem> {
     match object["metadata"]["annotations"].get(DELETE) {
         None => Ok(false),
         Some(value) if value.text() == "true" => Ok(true),
-        Some(value) => {
-            Err(Problem::invalid(format!("{} has a bad `{DELETE}` annotation", object.id()))
-                .with_help("write exactly \"true\", in quotes, or remove it")
-                .at(object.locate(value.span)))
-        }
+        Some(value) => Err(Problem::invalid(format!("{} has a bad `{DELETE}` annotation", object.id()))
+            .with_help("write exactly \"true\", in quotes, or remove it")
+            .at(object.locate(value.span))),
     }
 }

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use dunnage_manifest::{EmitError, Node, Object, Problem, Problems, to_yaml_stream};
 use serde_json::json;
 
-use super::layout::{
-    File, IMAGE_REFERENCES, METADATA, METADATA_KIND, OPERATOR_FOLDER, RELEASE_FOLDER,
-};
+use super::layout::{File, IMAGE_REFERENCES, METADATA, METADATA_KIND, OPERATOR_FOLDER, RELEASE_FOLDER};
 use super::selection::INCLUDE;
 use super::{DELETE, Reader, removed, template};
 use crate::omit::Omissions;
@@ -30,13 +28,8 @@ pub struct Rewritten {
 }
 
 /// `rendered` is what a payload add-on of `stack` came to in `context`.
-pub fn rewrite(
-    stack: &Resolved,
-    context: Context<'_>,
-    rendered: &RenderedAddon,
-) -> Result<Rewritten, Problems> {
-    let mut job =
-        Job { stack, context, notes: Vec::new(), problems: Vec::new(), images: BTreeMap::new() };
+pub fn rewrite(stack: &Resolved, context: Context<'_>, rendered: &RenderedAddon) -> Result<Rewritten, Problems> {
+    let mut job = Job { stack, context, notes: Vec::new(), problems: Vec::new(), images: BTreeMap::new() };
     let (addon, node, reference) = stack
         .addons()
         .filter(|(addon, _)| addon.name() == rendered.name && job.holds(addon.when.as_ref()))
@@ -45,11 +38,7 @@ pub fn rewrite(
     let mut rewriter = Rewriter {
         reader: Reader::new(&job, addon, reference)?,
         omissions: Omissions::new(&mut job, addon, node),
-        installed: rendered
-            .objects
-            .iter()
-            .map(|placed| (key(&placed.object), &placed.object))
-            .collect(),
+        installed: rendered.objects.iter().map(|placed| (key(&placed.object), &placed.object)).collect(),
         job,
     };
     let mut release = Rewritten::default();
@@ -59,11 +48,8 @@ pub fn rewrite(
         }
     }
     if let Some(added) = rewriter.installed.values().next() {
-        let message =
-            format!("the Stack adds {} to the payload, which no file of it holds", added.id());
-        return Err(Problem::invalid(message)
-            .with_help("create it yourself, and refer to it by name")
-            .into());
+        let message = format!("the Stack adds {} to the payload, which no file of it holds", added.id());
+        return Err(Problem::invalid(message).with_help("create it yourself, and refer to it by name").into());
     }
     rewriter.add_removals(addon, &mut release)?;
     rewriter.add_metadata(&mut release);
@@ -86,8 +72,7 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn add_file(&mut self, file: &File, release: &mut Rewritten) -> Result<(), Problems> {
         let written = self.reader.objects(file)?;
-        let objects: Vec<Object> =
-            written.iter().filter_map(|object| self.outcome(object)).collect();
+        let objects: Vec<Object> = written.iter().filter_map(|object| self.outcome(object)).collect();
         if objects == written {
             release.files.insert(file.release_path.clone(), file.source.text().to_owned());
         } else if !objects.is_empty() {
@@ -136,19 +121,13 @@ impl Rewriter<'_> {
             || format!("{:#}\n", json!({"kind": METADATA_KIND, "version": version})),
             |source| source.text().to_owned(),
         );
-        let empty = || {
-            Node::from(
-                json!({"apiVersion": "image.openshift.io/v1", "kind": "ImageStream", "spec": {"tags": []}}),
-            )
-        };
+        let empty =
+            || Node::from(json!({"apiVersion": "image.openshift.io/v1", "kind": "ImageStream", "spec": {"tags": []}}));
         let mut stream = payload.image_references.clone().unwrap_or_else(empty);
         stream.set(&["metadata", "name"], version);
         stream.walk_mut(&mut |node| self.reader.images.redirect_text(&mut self.job, node));
         release.files.insert(format!("{RELEASE_FOLDER}/{METADATA}"), metadata);
-        release.files.insert(
-            format!("{RELEASE_FOLDER}/{IMAGE_REFERENCES}"),
-            format!("{:#}\n", stream.to_json()),
-        );
+        release.files.insert(format!("{RELEASE_FOLDER}/{IMAGE_REFERENCES}"), format!("{:#}\n", stream.to_json()));
         if !release.files.keys().any(|path| path.starts_with(OPERATOR_FOLDER)) {
             release.files.insert(format!("{OPERATOR_FOLDER}/.keep"), String::new());
         }

@@ -28,29 +28,17 @@ pub(super) struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(addon: &'a Addon, version: Option<&Version>) -> Result<Self, Problem> {
-        let feature_set = addon
-            .feature_set
-            .as_deref()
-            .filter(|set| !set.is_empty())
-            .unwrap_or(DEFAULT_FEATURE_SET);
+        let feature_set = addon.feature_set.as_deref().filter(|set| !set.is_empty()).unwrap_or(DEFAULT_FEATURE_SET);
         if !FEATURE_SETS.contains(&feature_set) {
             return Err(Problem::invalid(format!("unknown feature set `{feature_set}`"))
                 .with_help(suggestion(feature_set, FEATURE_SETS)));
         }
         let profile = addon.profile.as_deref().unwrap_or(DEFAULT_PROFILE);
-        Ok(Self {
-            addon,
-            profile,
-            feature_set,
-            major_version: version.map(|version| version.major),
-        })
+        Ok(Self { addon, profile, feature_set, major_version: version.map(|version| version.major) })
     }
 
     /// Refuses a misspelt profile or capability, which would otherwise leave objects out without a word.
-    pub fn check_against<'o>(
-        &self,
-        objects: impl Iterator<Item = &'o Object>,
-    ) -> Result<(), Problem> {
+    pub fn check_against<'o>(&self, objects: impl Iterator<Item = &'o Object>) -> Result<(), Problem> {
         let (mut profiles, mut known) = (BTreeSet::new(), BTreeSet::new());
         for object in objects {
             let annotations = object["metadata"]["annotations"].entries();
@@ -68,8 +56,7 @@ impl<'a> Selection<'a> {
         }
         // A cluster has capabilities that one component never mentions, so only a near miss is a mistake.
         let given = self.addon.capabilities.as_deref().unwrap_or_default();
-        let disabled =
-            || known.iter().copied().filter(|name| !given.iter().any(|given| given == name));
+        let disabled = || known.iter().copied().filter(|name| !given.iter().any(|given| given == name));
         for name in given.iter().filter(|name| !known.contains(name.as_str())) {
             if let Some(meant) = closest(name, disabled()) {
                 return Err(Problem::invalid(format!("unknown capability `{name}`"))
@@ -80,9 +67,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn includes(&self, object: &Object) -> bool {
-        let is_marked = |prefix: &str, word: &str| {
-            object.annotation(&format!("{prefix}{word}")) == Some("true")
-        };
+        let is_marked = |prefix: &str, word: &str| object.annotation(&format!("{prefix}{word}")) == Some("true");
         is_marked(INCLUDE, self.profile)
             && !self.addon.exclude.as_ref().is_some_and(|word| is_marked(EXCLUDE, word))
             && self.has_capabilities(object)
@@ -92,9 +77,7 @@ impl<'a> Selection<'a> {
 
     fn has_capabilities(&self, object: &Object) -> bool {
         let enabled = self.addon.capabilities.as_ref();
-        enabled.is_none_or(|enabled| {
-            capabilities(object).all(|needed| enabled.iter().any(|name| name == needed))
-        })
+        enabled.is_none_or(|enabled| capabilities(object).all(|needed| enabled.iter().any(|name| name == needed)))
     }
 
     fn has_features(&self, object: &Object) -> bool {
@@ -105,15 +88,13 @@ impl<'a> Selection<'a> {
                 sets.split(',').all(|set| FEATURE_SETS.contains(&set))
                     && sets.split(',').any(|set| set == self.feature_set)
             }
-            (None, Some(gates)) => requirements(gates).all(|(gate, is_wanted)| {
-                self.addon.feature_gates.iter().any(|enabled| enabled == gate) == is_wanted
-            }),
+            (None, Some(gates)) => requirements(gates)
+                .all(|(gate, is_wanted)| self.addon.feature_gates.iter().any(|enabled| enabled == gate) == is_wanted),
         }
     }
 
     fn has_major_version(&self, object: &Object) -> bool {
-        let (Some(listed), Some(major)) = (object.annotation(MAJOR_VERSION), self.major_version)
-        else {
+        let (Some(listed), Some(major)) = (object.annotation(MAJOR_VERSION), self.major_version) else {
             return true;
         };
         let (mut wanted, mut unwanted) = (BTreeSet::new(), BTreeSet::new());
@@ -129,11 +110,7 @@ impl<'a> Selection<'a> {
 }
 
 fn capabilities(object: &Object) -> impl Iterator<Item = &str> {
-    object
-        .annotation(CAPABILITY)
-        .filter(|names| !names.is_empty())
-        .into_iter()
-        .flat_map(|names| names.split('+'))
+    object.annotation(CAPABILITY).filter(|names| !names.is_empty()).into_iter().flat_map(|names| names.split('+'))
 }
 
 /// The items of a list such as `A, -B`, each with whether it is wanted.

@@ -7,11 +7,7 @@ use dunnage_manifest::{Location, Problem, Source, Span};
 use super::images::{Images, RELEASE};
 
 /// Fills `.ReleaseImage`, `.ClusterProfile`, `index .Images "TAG"` and quoted text.
-pub(super) fn fill(
-    source: &Arc<Source>,
-    profile: &str,
-    images: &Images,
-) -> Result<Arc<Source>, Problem> {
+pub(super) fn fill(source: &Arc<Source>, profile: &str, images: &Images) -> Result<Arc<Source>, Problem> {
     let mut filled = String::new();
     let mut rest = source.text();
     while let Some((before, inside)) = rest.split_once("{{") {

@@ -100,9 +100,7 @@ impl Addon {
 
     /// The reference to a user's own description, if `driver` is not a name from the catalog.
     pub fn driver_file(&self) -> Option<&str> {
-        self.driver
-            .as_deref()
-            .filter(|driver| driver.contains('/') || dunnage_manifest::is_manifest_name(driver))
+        self.driver.as_deref().filter(|driver| driver.contains('/') || dunnage_manifest::is_manifest_name(driver))
     }
 }
 

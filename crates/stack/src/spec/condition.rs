@@ -37,10 +37,7 @@ impl When {
         self.platform.as_ref().is_none_or(|listed| listed.0.contains(&platform))
             && self.not_platform.as_ref().is_none_or(|listed| !listed.0.contains(&platform))
             && self.kubernetes.as_ref().is_none_or(|range| range.contains(version))
-            && self
-                .variables
-                .iter()
-                .all(|(name, wanted)| values.get(name).map_or("", String::as_str) == wanted)
+            && self.variables.iter().all(|(name, wanted)| values.get(name).map_or("", String::as_str) == wanted)
     }
 }
 
@@ -52,8 +49,7 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for OneOrMany<T> {
     // An untagged enum would hide which item is wrong, and the suggestion for it.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let node = Node::deserialize(deserializer)?;
-        let items =
-            if node.is_list() { node.decode() } else { node.decode().map(|item| vec![item]) };
+        let items = if node.is_list() { node.decode() } else { node.decode().map(|item| vec![item]) };
         items.map(Self).map_err(|error| match error.help {
             Some(help) => D::Error::custom(format!("{}; {help}", error.message)),
             None => D::Error::custom(error.message),
@@ -88,15 +84,9 @@ impl TryFrom<String> for VersionRange {
     fn try_from(text: String) -> Result<Self, String> {
         let bare = text.replace('v', "");
         // To semver, a bare `1.31` would mean 1.31 or later.
-        let exact = if bare.starts_with(|first: char| first.is_ascii_digit()) {
-            format!("={bare}")
-        } else {
-            bare
-        };
+        let exact = if bare.starts_with(|first: char| first.is_ascii_digit()) { format!("={bare}") } else { bare };
         match semver::VersionReq::parse(&exact) {
-            Ok(range) if range.comparators.iter().all(|bound| bound.patch.unwrap_or(0) == 0) => {
-                Ok(Self(range))
-            }
+            Ok(range) if range.comparators.iter().all(|bound| bound.patch.unwrap_or(0) == 0) => Ok(Self(range)),
             _ => Err(format!("`{text}` is not a range of minor versions, such as `>=1.31, <1.34`")),
         }
     }

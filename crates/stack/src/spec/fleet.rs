@@ -20,9 +20,7 @@ pub struct Clusters {
     pub kind: Option<ClusterKind>,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub enum ClusterKind {
     Cluster,
     HostedCluster,

@@ -26,9 +26,7 @@ pub struct Target {
 
 impl Target {
     pub fn matches(&self, id: &ObjectId) -> bool {
-        let agrees = |wanted: &Option<String>, actual: &str| {
-            wanted.as_ref().is_none_or(|wanted| wanted == actual)
-        };
+        let agrees = |wanted: &Option<String>, actual: &str| wanted.as_ref().is_none_or(|wanted| wanted == actual);
         agrees(&self.group, &id.group)
             && agrees(&self.kind, &id.kind)
             && agrees(&self.namespace, id.namespace.as_deref().unwrap_or_default())

@@ -12,11 +12,7 @@ const POD_IDENTITY_AGENT: &str = "eks-pod-identity-agent";
 /// The namespace and class of a local-path that runs beside another.
 const SECOND_COPY: &str = "dunnage-local-path";
 
-pub(super) fn for_platform(
-    survey: &Survey,
-    running: &[Running<'_>],
-    notes: &mut Vec<String>,
-) -> Addon {
+pub(super) fn for_platform(survey: &Survey, running: &[Running<'_>], notes: &mut Vec<String>) -> Addon {
     let runs = |name: &str| running.iter().any(|found| found.driver.name == name);
     let is_auto_mode = survey.csi_drivers.iter().any(|driver| driver.name() == AUTO_MODE_DRIVER);
     let platform = survey.platform();
@@ -31,8 +27,11 @@ pub(super) fn for_platform(
     if survey.image.is_some() {
         return pinned("local");
     }
-    notes.push("`local` enforces sizes and takes snapshots, but runs Dunnage's own image, and none is known; \
-                set DUNNAGE_IMAGE to have it chosen over `local-path`".to_owned());
+    notes.push(
+        "`local` enforces sizes and takes snapshots, but runs Dunnage's own image, and none is known; \
+                set DUNNAGE_IMAGE to have it chosen over `local-path`"
+            .to_owned(),
+    );
     let ships_one = survey.facts.is_offline() && matches!(platform, Platform::K3s | Platform::Kind);
     if !runs("local-path") && !ships_one {
         return pinned("local-path");
@@ -40,11 +39,7 @@ pub(super) fn for_platform(
     Addon {
         namespace: Some(SECOND_COPY.into()),
         settings: [("provisioner".into(), "dunnage.dev/local-path".into())].into(),
-        classes: Some(vec![Class {
-            name: SECOND_COPY.into(),
-            default: Some(false),
-            ..Class::default()
-        }]),
+        classes: Some(vec![Class { name: SECOND_COPY.into(), default: Some(false), ..Class::default() }]),
         ..pinned("local-path")
     }
 }
@@ -56,16 +51,12 @@ fn pinned(driver: &str) -> Addon {
 
 /// A note for each AWS driver that has no way to sign in.
 pub(super) fn missing_credentials(survey: &Survey, spec: &StackSpec) -> Vec<String> {
-    if survey.facts.is_offline()
-        || survey.workloads.iter().any(|workload| workload.name() == POD_IDENTITY_AGENT)
-    {
+    if survey.facts.is_offline() || survey.workloads.iter().any(|workload| workload.name() == POD_IDENTITY_AGENT) {
         return Vec::new();
     }
     let lacks_them = |addon: &&Addon| {
         Driver::named(addon.name()).is_some_and(|driver| driver.aws.is_some())
-            && !["roleArn", "credentialsSecret"]
-                .iter()
-                .any(|setting| addon.settings.contains_key(*setting))
+            && !["roleArn", "credentialsSecret"].iter().any(|setting| addon.settings.contains_key(*setting))
     };
     let note = |addon: &Addon| {
         format!(

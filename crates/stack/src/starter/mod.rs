@@ -52,8 +52,7 @@ impl Survey {
         for found in &running {
             match found.to_addon(self) {
                 Ok(addon) => addons.push(addon),
-                Err(reason) => notes
-                    .push(format!("{} already runs, and is left out: {reason}", found.driver.name)),
+                Err(reason) => notes.push(format!("{} already runs, and is left out: {reason}", found.driver.name)),
             }
         }
         let adopts = !addons.is_empty();
@@ -84,14 +83,9 @@ impl Survey {
 
     /// The kubelet does not tell its folder, but a CSI driver that is ready has found it.
     fn kubelet_dir_in_use(&self) -> Option<String> {
-        let ready = self
-            .workloads
-            .iter()
-            .filter(|workload| workload["status"]["numberReady"].as_i64() > Some(0));
-        let volumes =
-            ready.filter_map(Object::pod_template).flat_map(|pod| pod["spec"]["volumes"].items());
-        let mut paths =
-            volumes.map(|volume| volume["hostPath"]["path"].text().trim_end_matches('/'));
+        let ready = self.workloads.iter().filter(|workload| workload["status"]["numberReady"].as_i64() > Some(0));
+        let volumes = ready.filter_map(Object::pod_template).flat_map(|pod| pod["spec"]["volumes"].items());
+        let mut paths = volumes.map(|volume| volume["hostPath"]["path"].text().trim_end_matches('/'));
         paths.find_map(|path| path.strip_suffix("/plugins_registry")).map(str::to_owned)
     }
 
@@ -101,8 +95,7 @@ impl Survey {
             "apiVersion": API_VERSION, "kind": "Stack", "metadata": { "name": "trial" }, "spec": spec,
         });
         let inputs = Inputs::default();
-        let context =
-            Context { image: self.image.as_deref(), ..Context::new(&self.facts, &inputs) };
+        let context = Context { image: self.image.as_deref(), ..Context::new(&self.facts, &inputs) };
         let stack = Stack::new(Object::from_json(document)).map_err(Into::into);
         let rendered = stack.and_then(|stack| stack.resolve(&Default::default())?.render(context));
         rendered.map_err(|problems| problems.0.first().map(ToString::to_string).unwrap_or_default())

@@ -59,8 +59,7 @@ fn shape(part: &Part<'_>, facts: &ClusterFacts) -> Value {
             "secret": volume["secret"]["secretName"],
         }))
     };
-    let env =
-        part.container["env"].items().iter().map(|item| (item["name"].text(), variable(item)));
+    let env = part.container["env"].items().iter().map(|item| (item["name"].text(), variable(item)));
     json!({
         "args": flags(part.container).into_values().collect::<Value>(),
         "env": env.collect::<Value>(),
@@ -72,19 +71,16 @@ fn shape(part: &Part<'_>, facts: &ClusterFacts) -> Value {
 
 /// The node that a pod is tied to, by name, selector or affinity.
 fn only_node(spec: &Node) -> Option<&Node> {
-    let required =
-        spec.at(&["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"]);
+    let required = spec.at(&["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"]);
     let by_field = &required["nodeSelectorTerms"][0]["matchFields"][0];
-    let by_affinity =
-        by_field["values"].items().first().filter(|_| by_field["operator"].text() == "In");
+    let by_affinity = by_field["values"].items().first().filter(|_| by_field["operator"].text() == "In");
     spec.get("nodeName").or(spec["nodeSelector"].get("kubernetes.io/hostname")).or(by_affinity)
 }
 
 /// Settings that a description writes into a ConfigMap as JSON.
 fn from_config_maps(objects: &Node, part: &Part<'_>, facts: &ClusterFacts) -> Bindings {
     let inputs = crate::configuration_inputs(part.workload);
-    let live =
-        inputs.iter().filter(|id| id.kind == "ConfigMap").filter_map(|id| facts.objects.get(id));
+    let live = inputs.iter().filter(|id| id.kind == "ConfigMap").filter_map(|id| facts.objects.get(id));
     let values = live.flat_map(|config_map| config_map["data"].entries());
     let bound = values.filter_map(|entry| {
         let template = objects.items().iter().find_map(|object| object["data"].get(&entry.key))?;
@@ -96,19 +92,14 @@ fn from_config_maps(objects: &Node, part: &Part<'_>, facts: &ClusterFacts) -> Bi
 /// The values of the placeholders in `template`. None if its fixed parts contradict `live`.
 fn bind(template: &Node, live: &Node) -> Option<Bindings> {
     if let Some(then) = template.get("then") {
-        bind(then, live)
-            .filter(|found| !found.is_empty())
-            .or_else(|| bind(template.get("else")?, live))
+        bind(then, live).filter(|found| !found.is_empty()).or_else(|| bind(template.get("else")?, live))
     } else if live.is_null() {
         Some(Bindings::new())
     } else if template.is_list() {
         Some(bind_items(template.items(), live.items()))
     } else if template.is_map() {
-        let parts: Option<Vec<_>> = template
-            .entries()
-            .iter()
-            .map(|entry| bind_entry(&entry.key, &entry.value, live))
-            .collect();
+        let parts: Option<Vec<_>> =
+            template.entries().iter().map(|entry| bind_entry(&entry.key, &entry.value, live)).collect();
         Some(parts?.into_iter().flatten().collect())
     } else {
         bind_text(&template.as_written()?, &live.as_written()?)
@@ -117,8 +108,7 @@ fn bind(template: &Node, live: &Node) -> Option<Bindings> {
 
 /// Environment variables and annotations stand alone: one that differs says nothing of the others.
 fn bind_entry(key: &str, template: &Node, live: &Node) -> Option<Bindings> {
-    let stands_alone =
-        key.contains(['_', '/']) || key.starts_with(|first: char| first.is_ascii_uppercase());
+    let stands_alone = key.contains(['_', '/']) || key.starts_with(|first: char| first.is_ascii_uppercase());
     bind(template, &live[key]).or_else(|| stands_alone.then(Bindings::new))
 }
 
@@ -128,11 +118,8 @@ fn bind_items(templates: &[Node], live: &[Node]) -> Bindings {
     for template in templates {
         let bound = |item: &Node| bind(template, item).filter(|found| !found.is_empty());
         if let Some(setting) = template["each"].as_str() {
-            let entry = |found: Bindings| {
-                Some((found.get("key")?.as_str()?.to_owned(), found.get("value")?.clone()))
-            };
-            let entries: serde_json::Map<_, _> =
-                unused.iter().filter_map(|item| entry(bound(item)?)).collect();
+            let entry = |found: Bindings| Some((found.get("key")?.as_str()?.to_owned(), found.get("value")?.clone()));
+            let entries: serde_json::Map<_, _> = unused.iter().filter_map(|item| entry(bound(item)?)).collect();
             found.extend((!entries.is_empty()).then(|| (setting.to_owned(), entries.into())));
         } else if let Some((index, values)) =
             unused.iter().enumerate().find_map(|(index, item)| Some((index, bound(item)?)))
@@ -146,16 +133,12 @@ fn bind_items(templates: &[Node], live: &[Node]) -> Bindings {
 
 /// Reads `prefix<name>`. One or two dashes before a flag are the same, and a bare flag is true.
 fn bind_text(template: &str, live: &str) -> Option<Bindings> {
-    let Some((prefix, name)) = template.strip_suffix('>').and_then(|rest| rest.rsplit_once('<'))
-    else {
+    let Some((prefix, name)) = template.strip_suffix('>').and_then(|rest| rest.rsplit_once('<')) else {
         return (template == live).then(Bindings::new);
     };
-    let (prefix, text) = (
-        prefix.trim_start_matches('-'),
-        if prefix.is_empty() { live } else { live.trim_start_matches('-') },
-    );
-    let value =
-        if prefix.strip_suffix('=') == Some(text) { "true" } else { text.strip_prefix(prefix)? };
+    let (prefix, text) =
+        (prefix.trim_start_matches('-'), if prefix.is_empty() { live } else { live.trim_start_matches('-') });
+    let value = if prefix.strip_suffix('=') == Some(text) { "true" } else { text.strip_prefix(prefix)? };
     let is_usable = !value.is_empty() && !value.contains("$(") && redact::ranges(live).is_empty();
     is_usable.then(|| [(name.to_owned(), value.into())].into())
 }

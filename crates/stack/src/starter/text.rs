@@ -9,19 +9,12 @@ use crate::API_VERSION;
 use crate::spec::{Addon, StackSpec};
 
 pub(super) fn write(name: &str, spec: &StackSpec, adopts: bool) -> Result<String, EmitError> {
-    let apply = if adopts {
-        "`dunnage apply --adopt` takes it over"
-    } else {
-        "`dunnage apply` installs it"
-    };
-    let mut text = format!(
-        "# This cluster's storage. {apply} and proves it.\napiVersion: {API_VERSION}\nkind: Stack\n"
-    );
+    let apply = if adopts { "`dunnage apply --adopt` takes it over" } else { "`dunnage apply` installs it" };
+    let mut text =
+        format!("# This cluster's storage. {apply} and proves it.\napiVersion: {API_VERSION}\nkind: Stack\n");
     text += &format!("metadata:\n  name: {}spec:\n", to_yaml(&name)?);
     let site = to_yaml(&StackSpec { addons: Vec::new(), ..spec.clone() })?;
-    site.lines()
-        .filter(|line| !line.starts_with("addons:"))
-        .for_each(|line| _ = writeln!(text, "  {line}"));
+    site.lines().filter(|line| !line.starts_with("addons:")).for_each(|line| _ = writeln!(text, "  {line}"));
     text += "  # `dunnage catalog` lists more drivers, and `dunnage catalog DRIVER` their settings.\n  addons:\n";
     for addon in &spec.addons {
         text += &entry(addon)?;
@@ -30,8 +23,8 @@ pub(super) fn write(name: &str, spec: &StackSpec, adopts: bool) -> Result<String
 }
 
 fn entry(addon: &Addon) -> Result<String, EmitError> {
-    let mut text = Driver::named(addon.name())
-        .map_or_else(String::new, |driver| format!("    # {}.\n", driver.summary));
+    let mut text =
+        Driver::named(addon.name()).map_or_else(String::new, |driver| format!("    # {}.\n", driver.summary));
     for (index, line) in to_yaml(addon)?.lines().enumerate() {
         if line == "images:" {
             text += "      # The images that run now. Remove these lines to follow `version`.\n";

@@ -4,9 +4,7 @@ use serde_json::json;
 use super::*;
 
 fn defaults(rendered: &Rendered) -> Vec<&str> {
-    let is_default = |class: &&Object| {
-        class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true")
-    };
+    let is_default = |class: &&Object| class.annotation("storageclass.kubernetes.io/is-default-class") == Some("true");
     all(rendered, "StorageClass").filter(is_default).map(Object::name).collect()
 }
 
@@ -14,10 +12,7 @@ fn defaults(rendered: &Rendered) -> Vec<&str> {
 fn one_class_becomes_the_default_only_where_there_is_none() {
     let drivers = "{driver: nfs-server}, {driver: aws-ebs}, {driver: local}";
     assert_eq!(defaults(&render(&format!("addons: [{drivers}]"))), ["aws-ebs"]);
-    assert_eq!(
-        defaults(&render(&format!("addons: [{drivers}, {{name: m, manifests: default-class}}]"))),
-        ["x"]
-    );
+    assert_eq!(defaults(&render(&format!("addons: [{drivers}, {{name: m, manifests: default-class}}]"))), ["x"]);
     let facts = ClusterFacts { default_classes: vec!["gp2".into()], ..online() };
     assert_eq!(defaults(&render_for(&facts, &format!("addons: [{drivers}]"))), [""; 0]);
     let chosen = "addons: [{driver: aws-ebs}, {driver: local, classes: [{name: a}, {name: b, default: true}]}]";
@@ -32,20 +27,13 @@ fn a_users_class_keeps_the_safe_defaults_that_it_does_not_override() {
     let parameters = |name| find(&rendered, "StorageClass", name)["parameters"].to_json();
     assert_eq!(parameters("a"), json!({"Type": "io2", "iops": "9000", "encrypted": "true"}));
     assert_eq!(parameters("b"), json!({"type": "gp3"}));
-    assert_eq!(
-        find(&rendered, "StorageClass", "a")["volumeBindingMode"].text(),
-        "WaitForFirstConsumer"
-    );
+    assert_eq!(find(&rendered, "StorageClass", "a")["volumeBindingMode"].text(), "WaitForFirstConsumer");
 }
 
 #[test]
 fn a_driver_without_a_server_has_no_class_and_says_so() {
-    for (driver, setting) in
-        [("nfs", "server: nfs.example.com"), ("aws-efs", "fileSystemId: fs-01")]
-    {
-        let says_so = |rendered: &Rendered| {
-            rendered.notes.iter().any(|note| note.contains("no StorageClass"))
-        };
+    for (driver, setting) in [("nfs", "server: nfs.example.com"), ("aws-efs", "fileSystemId: fs-01")] {
+        let says_so = |rendered: &Rendered| rendered.notes.iter().any(|note| note.contains("no StorageClass"));
         let bare = render(&format!("addons: [{{driver: {driver}}}]"));
         assert!(all(&bare, "StorageClass").count() == 0 && says_so(&bare));
         let given = render(&format!("addons: [{{driver: {driver}, settings: {{{setting}}}}}]"));
@@ -56,15 +44,9 @@ fn a_driver_without_a_server_has_no_class_and_says_so() {
 #[test]
 fn sidecars_read_secrets_only_for_a_class_that_names_one() {
     let secrets = |user: &str| {
-        let class = format!(
-            "{{name: a, parameters: {{server: s, csi.storage.k8s.io/{user}-secret-name: s}}}}"
-        );
-        verbs(
-            &render(&format!("addons: [{{driver: nfs, classes: [{class}]}}]")),
-            "dunnage-nfs-controller",
-            "secrets",
-        )
-        .join(",")
+        let class = format!("{{name: a, parameters: {{server: s, csi.storage.k8s.io/{user}-secret-name: s}}}}");
+        verbs(&render(&format!("addons: [{{driver: nfs, classes: [{class}]}}]")), "dunnage-nfs-controller", "secrets")
+            .join(",")
     };
     assert_eq!([secrets("provisioner"), secrets("node-publish")], ["get", ""]);
 }
@@ -76,10 +58,7 @@ fn faulty_classes_are_refused() {
             "driver: nfs, classes: [{name: a, parameters: {server: s, shar: /}}]",
             "4:75: `nfs` has no class parameter `shar`; did you mean `share`?",
         ),
-        (
-            "driver: local, classes: [{name: a, volumeBindingMode: Immediate}]",
-            "must know a pod's node",
-        ),
+        ("driver: local, classes: [{name: a, volumeBindingMode: Immediate}]", "must know a pod's node"),
         ("driver: local, classes: [{name: a}, {name: a}]", "two classes are named `a`"),
         ("driver: local, settings: {pools: {fast: /nvme}}", "the setting `pools` does not have"),
         ("driver: secrets-store, classes: [{name: a}]", "serves no claims"),
@@ -95,8 +74,7 @@ fn a_snapshot_class_is_the_default_unless_its_driver_has_one() {
     let mut facts = online();
     facts.kinds.insert("snapshot.storage.k8s.io", "VolumeSnapshotClass", Scope::Cluster);
     let ours = |facts: &ClusterFacts| {
-        find(&render_for(facts, "addons: [{driver: local}]"), "VolumeSnapshotClass", "local")
-            .clone()
+        find(&render_for(facts, "addons: [{driver: local}]"), "VolumeSnapshotClass", "local").clone()
     };
     let mut theirs = ours(&facts);
     assert_eq!(theirs.annotation(IS_DEFAULT), Some("true"));

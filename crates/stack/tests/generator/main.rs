@@ -5,9 +5,7 @@ mod hosted;
 mod pods;
 mod sharing;
 
-use dunnage_manifest::{
-    ClusterFacts, KubernetesVersion, Node, Object, Problems, Source, Variables, read,
-};
+use dunnage_manifest::{ClusterFacts, KubernetesVersion, Node, Object, Problems, Source, Variables, read};
 use dunnage_stack::{Context, Files, Inputs, Rendered, Stack};
 
 const OWN_IMAGE: &str = "example.com/dunnage:dev@sha256:abc";
@@ -35,15 +33,10 @@ fn documented_driver() -> &'static str {
 }
 
 fn try_render(facts: &ClusterFacts, upgrade: bool, spec: &str) -> Result<Rendered, Problems> {
-    let text = format!(
-        "apiVersion: dunnage.dev/v1alpha1\nkind: Stack\nmetadata: {{name: s}}\nspec: {{{spec}}}"
-    );
-    let document =
-        read(&Source::new("dunnage.yaml", text), &Variables::default()).into_objects()?.remove(0);
+    let text = format!("apiVersion: dunnage.dev/v1alpha1\nkind: Stack\nmetadata: {{name: s}}\nspec: {{{spec}}}");
+    let document = read(&Source::new("dunnage.yaml", text), &Variables::default()).into_objects()?.remove(0);
     let files = FILES.into_iter().chain([("./host-path.yaml", documented_driver())]);
-    let fetched = files.map(|(name, text)| {
-        (name.into(), Files::from([("a.yaml".into(), Source::new(name, text))]))
-    });
+    let fetched = files.map(|(name, text)| (name.into(), Files::from([("a.yaml".into(), Source::new(name, text))])));
     let inputs = Inputs { fetched: fetched.collect(), ..Inputs::default() };
     let context = Context { image: Some(OWN_IMAGE), upgrade, ..Context::new(facts, &inputs) };
     Stack::new(document)?.resolve(&Variables::default())?.render(context)
@@ -72,9 +65,7 @@ fn all<'a>(rendered: &'a Rendered, kind: &'a str) -> impl Iterator<Item = &'a Ob
 
 #[track_caller]
 fn find<'a>(rendered: &'a Rendered, kind: &'a str, name: &str) -> &'a Object {
-    all(rendered, kind)
-        .find(|object| object.name() == name)
-        .unwrap_or_else(|| panic!("no {kind} {name}"))
+    all(rendered, kind).find(|object| object.name() == name).unwrap_or_else(|| panic!("no {kind} {name}"))
 }
 
 fn pod(workload: &Object) -> &Node {
@@ -92,10 +83,7 @@ fn args<'a>(workload: &'a Object, name: &str) -> Vec<&'a str> {
 /// The verbs that a ClusterRole grants on a resource.
 fn verbs<'a>(rendered: &'a Rendered, role: &str, resource: &str) -> Vec<&'a str> {
     let rules = find(rendered, "ClusterRole", role)["rules"].items().iter();
-    rules
-        .filter(|rule| rule["resources"][0].text() == resource)
-        .flat_map(|rule| rule["verbs"].strings())
-        .collect()
+    rules.filter(|rule| rule["resources"][0].text() == resource).flat_map(|rule| rule["verbs"].strings()).collect()
 }
 
 fn json(object: &Object) -> String {

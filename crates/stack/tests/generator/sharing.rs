@@ -25,8 +25,7 @@ fn snapshotters_bring_one_controller_unless_there_is_one() {
 #[test]
 fn local_needs_no_image_but_ours() {
     let rendered = render("addons: [{driver: local}]");
-    let images: Vec<_> =
-        rendered.objects().flat_map(Object::containers).map(|c| c["image"].text()).collect();
+    let images: Vec<_> = rendered.objects().flat_map(Object::containers).map(|c| c["image"].text()).collect();
     assert_eq!(images, [OWN_IMAGE]);
     assert_eq!(all(&rendered, "VolumeSnapshotClass").count(), 0);
     let with_api = render("addons: [{driver: local}, {driver: snapshot-controller}]");
@@ -35,18 +34,12 @@ fn local_needs_no_image_but_ours() {
 
 #[test]
 fn a_shared_namespace_is_made_once_and_everything_follows_it() {
-    let rendered = render(
-        "addons: [{driver: snapshot-controller, namespace: mine}, {driver: nfs, namespace: mine}]",
-    );
-    let [namespace] = all(&rendered, "Namespace").collect::<Vec<_>>()[..] else {
-        panic!("not one namespace")
-    };
+    let rendered = render("addons: [{driver: snapshot-controller, namespace: mine}, {driver: nfs, namespace: mine}]");
+    let [namespace] = all(&rendered, "Namespace").collect::<Vec<_>>()[..] else { panic!("not one namespace") };
     assert_eq!(namespace.label("pod-security.kubernetes.io/enforce"), Some("privileged"));
     for object in rendered.objects() {
         assert!(object.namespace().is_none_or(|namespace| namespace == "mine"), "{}", object.id());
-        assert!(
-            object["subjects"].items().iter().all(|subject| subject["namespace"].text() == "mine")
-        );
+        assert!(object["subjects"].items().iter().all(|subject| subject["namespace"].text() == "mine"));
     }
 }
 
@@ -72,23 +65,17 @@ fn secrets_store_says_when_it_has_no_provider() {
     let mut facts = online();
     assert!(complains(&facts, ""));
     assert!(!complains(&facts, "{name: vault, manifests: provider}"));
-    let running =
-        find(&render("addons: [{name: vault, manifests: provider}]"), "DaemonSet", "p").clone();
+    let running = find(&render("addons: [{name: vault, manifests: provider}]"), "DaemonSet", "p").clone();
     facts.objects.insert(running.id(), running);
     assert!(!complains(&facts, ""));
 }
 
 #[test]
 fn a_listed_controller_never_runs_beside_the_clusters_own() {
-    let running =
-        Some(ObjectId::new("apps", "Deployment", Some("kube-system"), "snapshot-controller"));
+    let running = Some(ObjectId::new("apps", "Deployment", Some("kube-system"), "snapshot-controller"));
     let facts = ClusterFacts { snapshot_controller: running, ..online() };
     let deployments = |keys: &str| {
-        all(
-            &render_for(&facts, &format!("addons: [{{driver: snapshot-controller, {keys}}}]")),
-            "Deployment",
-        )
-        .count()
+        all(&render_for(&facts, &format!("addons: [{{driver: snapshot-controller, {keys}}}]")), "Deployment").count()
     };
     assert_eq!([deployments(""), deployments("namespace: kube-system")], [0, 1]);
 }

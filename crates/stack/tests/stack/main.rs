@@ -33,15 +33,11 @@ spec:
         - {name: config, configMap: {name: config}}
 ";
 
-const CONFIG: &str =
-    "{apiVersion: v1, kind: ConfigMap, metadata: {name: config}, data: {level: '${LEVEL:=1}'}}";
+const CONFIG: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: config}, data: {level: '${LEVEL:=1}'}}";
 
 fn render_for(facts: &ClusterFacts, spec: &str) -> Result<Rendered, Problems> {
-    let text = format!(
-        "apiVersion: dunnage.dev/v1alpha1\nkind: Stack\nmetadata: {{name: s}}\nspec:\n  {spec}"
-    );
-    let document =
-        read(&Source::new("dunnage.yaml", text), &Variables::default()).into_objects()?.remove(0);
+    let text = format!("apiVersion: dunnage.dev/v1alpha1\nkind: Stack\nmetadata: {{name: s}}\nspec:\n  {spec}");
+    let document = read(&Source::new("dunnage.yaml", text), &Variables::default()).into_objects()?.remove(0);
     let file = |name: &str, text| (name.to_owned(), Source::new(format!("app/{name}"), text));
     let app = Files::from([file("config.yaml", CONFIG), file("node.yaml", WORKLOAD)]);
     let inputs = Inputs { fetched: [("app".to_owned(), app)].into(), ..Inputs::default() };

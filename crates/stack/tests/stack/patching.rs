@@ -5,8 +5,7 @@ use serde_json::json;
 use crate::{app, refusal, render, workload};
 
 fn patched_pod(patch: &str) -> serde_json::Value {
-    let rendered =
-        render(&app(&format!("patches: [{{target: {{kind: DaemonSet}}, patch: {patch}}}]"), ""));
+    let rendered = render(&app(&format!("patches: [{{target: {{kind: DaemonSet}}, patch: {patch}}}]"), ""));
     workload(&rendered)["spec"]["template"]["spec"].to_json()
 }
 
@@ -25,8 +24,7 @@ fn a_mapping_merges_lists_by_their_keys() {
 
 #[test]
 fn a_list_can_be_replaced_whole() {
-    let pod =
-        patched_pod("{spec: {template: {spec: {volumes: [{$patch: replace}, {name: only}]}}}}");
+    let pod = patched_pod("{spec: {template: {spec: {volumes: [{$patch: replace}, {name: only}]}}}}");
     assert_eq!(pod["volumes"], json!([{"name": "only"}]));
 }
 
@@ -40,25 +38,14 @@ fn a_list_is_a_json_patch_also_as_text() {
 
 #[test]
 fn a_patch_can_name_its_own_target() {
-    let rendered = render(&app(
-        "patches: [{patch: {kind: DaemonSet, metadata: {name: node, labels: {a: b}}}}]",
-        "",
-    ));
+    let rendered = render(&app("patches: [{patch: {kind: DaemonSet, metadata: {name: node, labels: {a: b}}}}]", ""));
     assert_eq!(workload(&rendered).label("a"), Some("b"));
 }
 
 #[test]
 fn a_patch_that_cannot_apply_says_why() {
     let message = refusal(&app("patches: [{target: {kind: DaemonSet, name: nod}, patch: {}}]", ""));
-    assert!(
-        message
-            .ends_with("there is no DaemonSet named nod to patch; the add-on has: DaemonSet node"),
-        "{message}"
-    );
-    let message =
-        refusal(&app("patches: [{target: {name: node}, patch: [{op: remove, path: /no}]}]", ""));
-    assert!(
-        message.contains("cannot patch DaemonSet node") && message.contains("/no"),
-        "{message}"
-    );
+    assert!(message.ends_with("there is no DaemonSet named nod to patch; the add-on has: DaemonSet node"), "{message}");
+    let message = refusal(&app("patches: [{target: {name: node}, patch: [{op: remove, path: /no}]}]", ""));
+    assert!(message.contains("cannot patch DaemonSet node") && message.contains("/no"), "{message}");
 }

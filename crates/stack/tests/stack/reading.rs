@@ -17,19 +17,10 @@ fn mistakes_are_named_at_their_place() {
         ("addons: [{manifests: app}]", "dunnage.yaml:5:13: an add-on has no name"),
         ("addons: [{name: A_b, manifests: app}]", "dunnage.yaml:5:13: `A_b` cannot name an add-on"),
         ("addons: []\n  addons: []", "dunnage.yaml:6:3: `addons` is written twice"),
-        (
-            "{addons: [], platform: k3z}",
-            "dunnage.yaml:5:26: unknown value `k3z`; did you mean `k3s`?",
-        ),
+        ("{addons: [], platform: k3z}", "dunnage.yaml:5:26: unknown value `k3z`; did you mean `k3s`?"),
         (&app("version: v1", ""), "dunnage.yaml:5:50: `version` does not apply to manifests"),
-        (
-            &app("when: {platform: [eks, akz]}", ""),
-            "dunnage.yaml:5:59: unknown value `akz`; did you mean `aks`?",
-        ),
-        (
-            &app("", "kubeletDir: kubelet"),
-            "dunnage.yaml:5:57: `kubeletDir` is not an absolute path",
-        ),
+        (&app("when: {platform: [eks, akz]}", ""), "dunnage.yaml:5:59: unknown value `akz`; did you mean `aks`?"),
+        (&app("", "kubeletDir: kubelet"), "dunnage.yaml:5:57: `kubeletDir` is not an absolute path"),
     ];
     for (spec, expected) in cases {
         assert!(refusal(spec).starts_with(expected), "{}", refusal(spec));
@@ -50,13 +41,9 @@ fn without_a_folder_no_local_file_is_read() {
 
 #[test]
 fn values_fill_the_stack_and_its_manifests_as_text() {
-    let rendered =
-        render(&app("namespace: 'ns-${SITE}'", "variables: {SITE: 01, LEVEL: \"a\\nb: ${SITE}\"}"));
+    let rendered = render(&app("namespace: 'ns-${SITE}'", "variables: {SITE: 01, LEVEL: \"a\\nb: ${SITE}\"}"));
     let config = rendered.objects().next().unwrap();
-    assert_eq!(
-        (config.namespace(), config["data"]["level"].text()),
-        (Some("ns-01"), "a\nb: ${SITE}")
-    );
+    assert_eq!((config.namespace(), config["data"]["level"].text()), (Some("ns-01"), "a\nb: ${SITE}"));
 }
 
 #[test]
@@ -71,10 +58,7 @@ fn a_stack_saved_from_a_cluster_reads_like_the_original() {
     let given = read_paths(&[folder.path().to_owned()], None, &overriding).unwrap();
     let stack = given.stack.resolve(&overriding).unwrap();
     let rendered = stack.render(Context::new(&ClusterFacts::default(), &given.inputs)).unwrap();
-    assert_eq!(
-        rendered.objects().map(|object| object["data"]["level"].text()).collect::<Vec<_>>(),
-        ["3"]
-    );
+    assert_eq!(rendered.objects().map(|object| object["data"]["level"].text()).collect::<Vec<_>>(), ["3"]);
 }
 
 #[test]
@@ -85,8 +69,7 @@ fn plain_manifests_pass_through_untouched() {
     let none = Variables::default();
     let given = read_paths(std::slice::from_ref(&path), None, &none).unwrap();
     let facts = ClusterFacts::default();
-    let rendered =
-        given.stack.resolve(&none).unwrap().render(Context::new(&facts, &given.inputs)).unwrap();
+    let rendered = given.stack.resolve(&none).unwrap().render(Context::new(&facts, &given.inputs)).unwrap();
     assert_eq!((rendered.name.as_str(), given.name_is_guessed), ("my-driver", true));
     assert!(rendered.objects().eq(&dunnage_manifest::load(&path, &none).objects));
 }
@@ -96,11 +79,6 @@ fn empty_input_is_a_problem() {
     let folder = tempfile::tempdir().unwrap();
     let (none, facts) = (Variables::default(), ClusterFacts::default());
     let given = read_paths(&[folder.path().to_owned()], Some("s"), &none).unwrap();
-    let problems = given
-        .stack
-        .resolve(&none)
-        .unwrap()
-        .render(Context::new(&facts, &given.inputs))
-        .unwrap_err();
+    let problems = given.stack.resolve(&none).unwrap().render(Context::new(&facts, &given.inputs)).unwrap_err();
     assert!(problems.to_string().starts_with("there are no objects in the given manifests"));
 }

@@ -7,8 +7,7 @@ use crate::{app, render, workload};
 
 #[test]
 fn a_mirror_replaces_only_the_registry() {
-    let spec =
-        StackSpec { registry_mirror: Some("mirror.test:5000/k8s/".into()), ..StackSpec::default() };
+    let spec = StackSpec { registry_mirror: Some("mirror.test:5000/k8s/".into()), ..StackSpec::default() };
     let cases = [
         ("registry.k8s.io/sig-storage/probe:v2", "mirror.test:5000/k8s/sig-storage/probe:v2"),
         ("busybox:1", "mirror.test:5000/k8s/library/busybox:1"),
@@ -24,10 +23,7 @@ fn a_mirror_replaces_only_the_registry() {
 #[test]
 fn every_image_is_listed_and_pulled_with_the_secrets() {
     let rendered = render(&app("", "registryMirror: m.test, imagePullSecrets: [pull]"));
-    assert_eq!(
-        rendered.images.keys().collect::<Vec<_>>(),
-        ["busybox", "busybox:1", "example.com/driver:v1"]
-    );
+    assert_eq!(rendered.images.keys().collect::<Vec<_>>(), ["busybox", "busybox:1", "example.com/driver:v1"]);
     let pod = &workload(&rendered)["spec"]["template"]["spec"];
     assert_eq!(pod["containers"][0]["image"].text(), "m.test/driver:v1");
     assert_eq!(pod["imagePullSecrets"].to_json(), json!([{"name": "pull"}]));
@@ -39,17 +35,9 @@ fn proxy_and_trust_reach_only_the_listed_containers() {
     let rendered = render(&app("namespace: ns", site));
     let containers = &workload(&rendered)["spec"]["template"]["spec"]["containers"];
     let variable = |name| containers[0]["env"].named(name).map(|variable| variable["value"].text());
-    assert_eq!(
-        (variable("HTTPS_PROXY"), variable("HTTP_PROXY")),
-        (Some("http://proxy:3128"), None)
-    );
-    assert!(
-        variable("NO_PROXY").unwrap().starts_with("corp,localhost,$(KUBERNETES_SERVICE_HOST),")
-    );
-    assert_eq!(
-        variable("SSL_CERT_FILE"),
-        Some("/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem")
-    );
+    assert_eq!((variable("HTTPS_PROXY"), variable("HTTP_PROXY")), (Some("http://proxy:3128"), None));
+    assert!(variable("NO_PROXY").unwrap().starts_with("corp,localhost,$(KUBERNETES_SERVICE_HOST),"));
+    assert_eq!(variable("SSL_CERT_FILE"), Some("/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"));
     assert_eq!(containers[1].to_json(), json!({"name": "helper", "image": "busybox"}));
     let bundle = rendered.objects().find(|object| object.name() == "app-trusted-ca").unwrap();
     assert_eq!((bundle.namespace(), bundle["data"]["ca-bundle.crt"].text()), (Some("ns"), "CERT"));
@@ -69,9 +57,7 @@ fn the_kubelets_folder_moves_everywhere_at_once() {
 
 #[test]
 fn a_changed_config_map_changes_the_pods_that_read_it() {
-    let template = |level| {
-        workload(&render(&app("", &format!("variables: {{LEVEL: {level}}}"))))["spec"].clone()
-    };
+    let template = |level| workload(&render(&app("", &format!("variables: {{LEVEL: {level}}}"))))["spec"].clone();
     assert_eq!(template(1), template(1));
     assert_ne!(template(1), template(2));
 }

@@ -1,8 +1,6 @@
 //! The first Stack that `init` writes.
 
-use dunnage_manifest::{
-    ClusterFacts, KubernetesVersion, Object, Platform, Source, Variables, read,
-};
+use dunnage_manifest::{ClusterFacts, KubernetesVersion, Object, Platform, Source, Variables, read};
 use dunnage_stack::starter::{Starter, Survey};
 use dunnage_stack::{Context, Inputs, Rendered, Stack};
 use serde_json::json;
@@ -22,22 +20,14 @@ fn holding(rendered: &Rendered) -> Survey {
     let mut survey = offline(Platform::Plain, None);
     survey.facts.version = Some(KubernetesVersion::v1(34));
     survey.facts.objects = rendered.objects().map(|object| (object.id(), object.clone())).collect();
-    Survey {
-        workloads: of_kinds(&["Deployment", "DaemonSet"]),
-        classes: of_kinds(&["StorageClass"]),
-        ..survey
-    }
+    Survey { workloads: of_kinds(&["Deployment", "DaemonSet"]), classes: of_kinds(&["StorageClass"]), ..survey }
 }
 
 fn render_file(starter: &Starter, survey: &Survey) -> Rendered {
     let none = Variables::default();
-    let document = read(&Source::new("dunnage.yaml", starter.text.as_str()), &none)
-        .into_objects()
-        .unwrap()
-        .remove(0);
+    let document = read(&Source::new("dunnage.yaml", starter.text.as_str()), &none).into_objects().unwrap().remove(0);
     let inputs = Inputs::default();
-    let context =
-        Context { image: survey.image.as_deref(), ..Context::new(&survey.facts, &inputs) };
+    let context = Context { image: survey.image.as_deref(), ..Context::new(&survey.facts, &inputs) };
     Stack::new(document).unwrap().resolve(&none).unwrap().render(context).unwrap()
 }
 
@@ -55,11 +45,7 @@ fn each_platform_gets_a_pinned_driver_that_renders() {
     for (platform, image, driver) in cases {
         let survey = offline(platform, image);
         let starter = survey.starter("storage").unwrap();
-        assert_eq!(
-            starter.spec.addons.iter().map(|addon| addon.name()).collect::<Vec<_>>(),
-            [driver],
-            "{platform}"
-        );
+        assert_eq!(starter.spec.addons.iter().map(|addon| addon.name()).collect::<Vec<_>>(), [driver], "{platform}");
         assert!(starter.spec.addons[0].version.is_some() && !starter.adopts);
         assert!(render_file(&starter, &survey).addons.iter().any(|addon| addon.name == driver));
     }
@@ -108,14 +94,10 @@ fn missing_credentials_are_named() {
 
 #[test]
 fn the_kubelets_folder_is_learnt_from_a_driver_that_works() {
-    let mut survey =
-        holding(&render("{kubeletDir: /data/kubelet, addons: [{driver: secrets-store}]}"));
+    let mut survey = holding(&render("{kubeletDir: /data/kubelet, addons: [{driver: secrets-store}]}"));
     assert_eq!(survey.starter("storage").unwrap().spec.kubelet_dir, None);
     survey.workloads[0].set(&["status", "numberReady"], 1);
-    assert_eq!(
-        survey.starter("storage").unwrap().spec.kubelet_dir.as_deref(),
-        Some("/data/kubelet")
-    );
+    assert_eq!(survey.starter("storage").unwrap().spec.kubelet_dir.as_deref(), Some("/data/kubelet"));
 }
 
 #[test]
@@ -124,8 +106,7 @@ fn a_password_in_a_class_stays_out_of_the_file() {
     survey.classes[0].set(&["mountOptions"], json!(["password=hunter2"]));
     let starter = survey.starter("storage").unwrap();
     assert!(
-        !starter.text.contains("hunter2")
-            && starter.notes.iter().any(|note| note.ends_with("can prove them: nfs"))
+        !starter.text.contains("hunter2") && starter.notes.iter().any(|note| note.ends_with("can prove them: nfs"))
     );
 }
 
@@ -135,8 +116,5 @@ fn a_flag_that_belongs_before_a_subcommand_is_not_moved_after_it() {
     let container = survey.workloads[0].containers_mut().next().unwrap();
     container.set(&["args"], json!(["--debug", "start", "--worker-threads", "8"]));
     let starter = survey.starter("storage").unwrap();
-    assert_eq!(
-        starter.spec.addons[0].settings["arguments"],
-        json!({"controller": ["--worker-threads=8"]})
-    );
+    assert_eq!(starter.spec.addons[0].settings["arguments"], json!({"controller": ["--worker-threads=8"]}));
 }

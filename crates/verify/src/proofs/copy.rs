@@ -23,8 +23,7 @@ pub async fn prove_snapshot(trial: Trial<'_>, proved: &Proved<'_>) -> Result<Str
     let from = json!({ "apiGroup": SNAPSHOT_GROUP, "kind": "VolumeSnapshot", "name": name });
     let needed = snapshot.status.as_ref().and_then(|it| quantity::bytes(it.restore_size.as_ref()?));
     let size = source.capacity().max(needed.unwrap_or_default());
-    let order =
-        Order { size, source: Some(from), near: Some(&written.node), ..Order::plain(subject) };
+    let order = Order { size, source: Some(from), near: Some(&written.node), ..Order::plain(subject) };
     trial.read_back(&trial.claim(&order).await?, &written, None).await?;
     Ok("a restored volume held the data of the snapshot's moment".to_owned())
 }

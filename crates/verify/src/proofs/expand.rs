@@ -46,11 +46,7 @@ pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop
 }
 
 /// True if the claim has come far enough, but not all the way.
-async fn await_growth(
-    trial: Trial<'_>,
-    claim: &Object,
-    is_far_enough: fn(&Claim) -> bool,
-) -> Result<bool, Stop> {
+async fn await_growth(trial: Trial<'_>, claim: &Object, is_far_enough: fn(&Claim) -> bool) -> Result<bool, Stop> {
     let mut wait = trial.wait("the volume to grow", claim.id());
     loop {
         let live: Claim = decode(&*trial.refresh(Resource::CLAIM, claim).await?);

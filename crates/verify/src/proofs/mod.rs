@@ -55,11 +55,7 @@ pub fn plan<'a>(run: &'a Run, request: &'a Request) -> Vec<BoxFuture<'a, ()>> {
     tasks
 }
 
-fn unless<'a>(
-    reason: Option<String>,
-    trial: Trial<'a>,
-    task: BoxFuture<'a, ()>,
-) -> BoxFuture<'a, ()> {
+fn unless<'a>(reason: Option<String>, trial: Trial<'a>, task: BoxFuture<'a, ()>) -> BoxFuture<'a, ()> {
     let skip = |reason| trial.check(async { Err(Stop::Skipped(reason)) }).map(drop).boxed();
     reason.map_or(task, skip)
 }
@@ -91,8 +87,7 @@ async fn prove_data<'a>(trial: Trial<'_>, subject: &'a Subject) -> Option<Proved
     let trial = trial.proving(Proof::Write);
     let write = async {
         let written = trial.write(&owned).await?;
-        let detail =
-            format!("random data, as user {} on {}", trial.run.admission.user, written.node);
+        let detail = format!("random data, as user {} on {}", trial.run.admission.user, written.node);
         Ok((written, detail))
     };
     let written = trial.step(write).await?;
@@ -118,8 +113,7 @@ async fn prove_on_first_volume(trial: Trial<'_>, proved: &Proved<'_>) {
 async fn prove_on_more_volumes(run: &Run, proved: &Proved<'_>) {
     let trial = |proof| Trial::new(run, proved.subject.class.name(), None).proving(proof);
     let [block, shared, expand, snapshot, clone] =
-        [Proof::Block, Proof::ReadWriteMany, Proof::Expand, Proof::Snapshot, Proof::Clone]
-            .map(trial);
+        [Proof::Block, Proof::ReadWriteMany, Proof::Expand, Proof::Snapshot, Proof::Clone].map(trial);
     join_all([
         alone(block, block::prove(block, proved).boxed()),
         alone(shared, shared::prove(shared, proved).boxed()),

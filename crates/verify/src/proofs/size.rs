@@ -19,8 +19,8 @@ pub async fn prove(trial: Trial<'_>, proved: &Proved<'_>) -> Result<String, Stop
     let seen = format!("pods see {} MiB in a volume of {size}", written.total_bytes / MIB);
     let is_bounded = is_bounded(written, capacity);
     // A volume with a disk file system of its own promises a size; a folder does not.
-    let is_promised = subject.known.dedicated
-        || owned.volume.spec.csi.as_ref().is_some_and(|csi| csi.fs_type == written.fs_type);
+    let is_promised =
+        subject.known.dedicated || owned.volume.spec.csi.as_ref().is_some_and(|csi| csi.fs_type == written.fs_type);
     let unenforced = |detail: String| match is_promised {
         true => Stop::failed(format!("not enforced: {detail}")),
         false => Stop::skipped(format!("not enforced, nor promised: {detail}")),

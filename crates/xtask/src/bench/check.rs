@@ -18,24 +18,17 @@ const SETS: [&str; 3] = ["azure-disk", "nfs", "snapshot-controller"];
 
 fn run(context: &Context) -> Result<()> {
     let folder = Folder::empty();
-    let kubeconform = peer("kubeconform")
-        .map(|program| Ok::<_, anyhow::Error>((program, schemas(context, &folder)?)))
-        .transpose()?;
+    let kubeconform =
+        peer("kubeconform").map(|program| Ok::<_, anyhow::Error>((program, schemas(context, &folder)?))).transpose()?;
     let mut report = Report::default();
     for (count, runs) in [(1, 30), (20, 5), (200, 3)] {
         let copy = |number: usize| {
-            let text =
-                fs::read(context.input(&format!("drivers/{}.yaml", SETS[number % SETS.len()]))?)?;
+            let text = fs::read(context.input(&format!("drivers/{}.yaml", SETS[number % SETS.len()]))?)?;
             Ok((text.len(), folder.write(&format!("{number}.yaml"), text)))
         };
-        let (sizes, files): (Vec<usize>, Vec<PathBuf>) =
-            (0..count).map(copy).collect::<Result<_>>()?;
+        let (sizes, files): (Vec<usize>, Vec<PathBuf>) = (0..count).map(copy).collect::<Result<_>>()?;
         let case = format!("{count} × one set, {:.1} MB", sizes.iter().sum::<usize>() as f64 / 1e6);
-        report.add(
-            &case,
-            "dunnage check",
-            measure(runs, 0, || context.dunnage("check --each").args(&files))?,
-        );
+        report.add(&case, "dunnage check", measure(runs, 0, || context.dunnage("check --each").args(&files))?);
         if let Some((program, schemas)) = &kubeconform {
             let flags = "-strict -ignore-missing-schemas -schema-location";
             let command = || context.isolated(program).words(flags).arg(schemas).args(&files);
@@ -52,9 +45,7 @@ fn schemas(context: &Context, folder: &Folder) -> Result<PathBuf> {
     let document: Value = serde_json::from_slice(&openapi(context, "newest")?)?;
     let definitions = &document["definitions"];
     for (id, schema) in definitions.as_object().into_iter().flatten() {
-        let [kind] =
-            schema["x-kubernetes-group-version-kind"].as_array().map_or(&[][..], Vec::as_slice)
-        else {
+        let [kind] = schema["x-kubernetes-group-version-kind"].as_array().map_or(&[][..], Vec::as_slice) else {
             continue;
         };
         if !id.contains("apiextensions") {

@@ -39,8 +39,7 @@ struct Set(Folder);
 impl Set {
     fn new(objects: impl IntoIterator<Item = Value>) -> Result<Self> {
         let folder = Folder::empty();
-        let documents: Vec<String> =
-            objects.into_iter().map(|it| serde_saphyr::to_string(&it)).try_collect()?;
+        let documents: Vec<String> = objects.into_iter().map(|it| serde_saphyr::to_string(&it)).try_collect()?;
         folder.write("all.yaml", documents.join("---\n"));
         folder.write("Chart.yaml", "{apiVersion: v2, name: bench, version: 1.0.0}");
         folder.write("templates/all.yaml", r#"{{ .Files.Get "all.yaml" }}"#);
@@ -50,15 +49,13 @@ impl Set {
     /// The distinct objects of every released driver set but host-path.
     fn drivers(context: &Context) -> Result<Self> {
         let mut objects = BTreeMap::new();
-        let files: Vec<_> =
-            fs::read_dir(context.input("drivers")?)?.map_ok(|it| it.path()).try_collect()?;
+        let files: Vec<_> = fs::read_dir(context.input("drivers")?)?.map_ok(|it| it.path()).try_collect()?;
         for file in files.iter().sorted().filter(|file| !file.ends_with("host-path.yaml")) {
             let mut list: Value = context.dunnage("render --format json").arg(file).ok().json();
             for object in serde_json::from_value::<Vec<Value>>(list["items"].take())? {
                 let (kind, metadata) = (&object["kind"], &object["metadata"]);
                 // kubectl applies in the order of the file.
-                let key =
-                    json!([kind != "Namespace", kind, metadata["namespace"], metadata["name"]]);
+                let key = json!([kind != "Namespace", kind, metadata["namespace"], metadata["name"]]);
                 objects.insert(key.to_string(), object);
             }
         }
@@ -87,47 +84,28 @@ impl Set {
     }
 
     fn run(&self, program: &Path, words: &str, kubeconfig: &Path) -> Cmd {
-        Cmd::new(program)
-            .words(words)
-            .env("KUBECONFIG", kubeconfig)
-            .env("HOME", self.0.join(".home"))
-            .dir(&self.0)
+        Cmd::new(program).words(words).env("KUBECONFIG", kubeconfig).env("HOME", self.0.join(".home")).dir(&self.0)
     }
 
     /// Removes the objects, and every program's record of them.
     fn remove(&self, cluster: &Cluster) {
-        let deletion =
-            cluster.kubectl("delete --ignore-not-found --wait=false -o name -f all.yaml");
+        let deletion = cluster.kubectl("delete --ignore-not-found --wait=false -o name -f all.yaml");
         // The controller takes five seconds over a namespace, and these are empty.
-        for name in
-            deletion.dir(&self.0).ok().stdout.lines().filter_map(|it| it.strip_prefix("namespace/"))
-        {
-            let finalized =
-                json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } });
+        for name in deletion.dir(&self.0).ok().stdout.lines().filter_map(|it| it.strip_prefix("namespace/")) {
+            let finalized = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } });
             let path = format!("/api/v1/namespaces/{name}/finalize");
             cluster.kubectl("replace -f - --raw").arg(path).stdin(finalized.to_string()).run();
         }
         wait_until("the objects to go", || {
             cluster.kubectl("get --ignore-not-found -o name crds").ok().stdout.is_empty()
         });
-        for label in [
-            "dunnage.dev/record=bench",
-            "owner=helm",
-            "kapp.k14s.io/is-app",
-            "kapp.k14s.io/is-app-change",
-        ] {
+        for label in ["dunnage.dev/record=bench", "owner=helm", "kapp.k14s.io/is-app", "kapp.k14s.io/is-app-change"] {
             cluster.kubectl("delete configmaps,secrets --all-namespaces -l").arg(label).ok();
         }
     }
 
     /// A first install, then a run that changes nothing.
-    fn time(
-        &self,
-        runs: usize,
-        program: &Path,
-        words: &str,
-        kubeconfig: &Path,
-    ) -> [Measurement; 2] {
+    fn time(&self, runs: usize, program: &Path, words: &str, kubeconfig: &Path) -> [Measurement; 2] {
         let (cluster, run) = (Cluster::first(), || self.run(program, words, kubeconfig));
         let install = |_| {
             self.remove(&cluster);
@@ -147,10 +125,7 @@ fn peers(context: &Context) -> Result<()> {
     for (line, runs, kubeconfig) in
         [("loopback", RUNS, cluster.kubeconfig()), ("50 ms round trip", 1, relay.kubeconfig())]
     {
-        let times: Vec<_> = programs
-            .iter()
-            .map(|(_, path, words)| set.time(runs, path, words, &kubeconfig))
-            .collect();
+        let times: Vec<_> = programs.iter().map(|(_, path, words)| set.time(runs, path, words, &kubeconfig)).collect();
         for (index, case) in ["first install", "unchanged"].iter().enumerate() {
             for ((name, ..), times) in programs.iter().zip(&times) {
                 report.add(&format!("{case}, {line}"), name, times[index]);
@@ -164,16 +139,10 @@ fn peers(context: &Context) -> Result<()> {
 fn large(context: &Context) -> Result<()> {
     let (kubeconfig, mut report) = (Cluster::first().kubeconfig(), Report::default());
     let (kubectl, words) = PEERS[0];
-    for (name, program, words) in
-        [("dunnage", &*context.binary, APPLY), (kubectl, Path::new(kubectl), words)]
-    {
+    for (name, program, words) in [("dunnage", &*context.binary, APPLY), (kubectl, Path::new(kubectl), words)] {
         let set = Set::many(name, OWN_OBJECTS, "default")?;
         let run = || set.run(program, words, &kubeconfig);
-        report.add(
-            "5,000 objects, first install",
-            name,
-            Measurement::median(vec![run().ok().elapsed]),
-        );
+        report.add("5,000 objects, first install", name, Measurement::median(vec![run().ok().elapsed]));
         report.add("5,000 objects, unchanged", name, measure(1, 0, run)?);
     }
     report.print();
@@ -186,13 +155,7 @@ fn crowded(context: &Context) -> Result<()> {
     let alone = set.time(RUNS, &context.binary, APPLY, &kubeconfig);
     for part in 0..OTHERS_OBJECTS / OWN_OBJECTS {
         let others = Set::many(&format!("a{part}"), OWN_OBJECTS, "kube-system")?;
-        others
-            .run(
-                &context.binary,
-                &format!("apply all.yaml --no-wait --name others-{part}"),
-                &kubeconfig,
-            )
-            .ok();
+        others.run(&context.binary, &format!("apply all.yaml --no-wait --name others-{part}"), &kubeconfig).ok();
     }
     let among_others = set.time(RUNS, &context.binary, APPLY, &kubeconfig);
     let mut report = Report::default();

@@ -7,10 +7,8 @@ use serde_json::Value;
 use super::{Report, measure, peer};
 use crate::job::{Context, Job};
 
-pub const JOBS: &[Job] = &[
-    Job { name: "help", sandbox: None, run: help },
-    Job { name: "render", sandbox: None, run: render },
-];
+pub const JOBS: &[Job] =
+    &[Job { name: "help", sandbox: None, run: help }, Job { name: "render", sandbox: None, run: render }];
 
 const STACK: &str = "addons: [{driver: aws-ebs}, {driver: nfs}]";
 
@@ -19,11 +17,7 @@ fn help(context: &Context) -> Result<()> {
     report.add("--help", "dunnage", measure(50, 0, || context.dunnage("--help"))?);
     for name in ["kustomize", "helm"] {
         if let Some(program) = peer(name) {
-            report.add(
-                "--help",
-                name,
-                measure(10, 0, || context.isolated(&program).arg("--help"))?,
-            );
+            report.add("--help", name, measure(10, 0, || context.isolated(&program).arg("--help"))?);
         }
     }
     report.print();
@@ -35,8 +29,7 @@ fn render(context: &Context) -> Result<()> {
     let render_stack = || context.dunnage("render").dir(&stack);
     let objects: Vec<Value> = serde_saphyr::from_multiple(&render_stack().ok().stdout)?;
     let peers = [("kustomize", "build templates"), ("helm", "template .")];
-    let peers: Vec<_> =
-        peers.iter().filter_map(|(name, words)| Some((name, peer(name)?, words))).collect();
+    let peers: Vec<_> = peers.iter().filter_map(|(name, words)| Some((name, peer(name)?, words))).collect();
 
     let mut report = Report::default();
     for (copies, runs) in [(1, 20), (50, 3)] {
@@ -47,8 +40,7 @@ fn render(context: &Context) -> Result<()> {
         if copies == 1 {
             report.add(&case, "dunnage render, from the catalog", measure(runs, 0, render_stack)?);
         }
-        let export =
-            || ours("export kustomize").arg(format!("--out=objects-{}", fastrand::u32(..)));
+        let export = || ours("export kustomize").arg(format!("--out=objects-{}", fastrand::u32(..)));
         report.add(&case, "dunnage export", measure(runs, 0, export)?);
         for (name, program, words) in &peers {
             let command = || context.isolated(program).words(words).dir(&folder);

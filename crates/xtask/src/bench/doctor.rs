@@ -24,16 +24,12 @@ pub const JOBS: &[Job] = &[
 /// Every pod waits on a dead node, so each of them is diagnosed in full.
 fn doctor(context: &Context) -> Result<()> {
     let cluster = Cluster::first();
-    cluster.apply(
-        &json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "dead" } }).to_string(),
-    );
+    cluster.apply(&json!({ "apiVersion": "v1", "kind": "Node", "metadata": { "name": "dead" } }).to_string());
     let namespace = cluster.new_namespace("crowd");
     let writers: Vec<_> = (0..WRITERS)
         .map(|writer| {
-            let items: Vec<Value> = (writer..CLAIMS)
-                .step_by(WRITERS)
-                .flat_map(|it| tenant(namespace.name(), it))
-                .collect();
+            let items: Vec<Value> =
+                (writer..CLAIMS).step_by(WRITERS).flat_map(|it| tenant(namespace.name(), it)).collect();
             let list = json!({ "apiVersion": "v1", "kind": "List", "items": items }).to_string();
             namespace.kubectl("create --validate=false -f -").stdin(list).timeout(FILLING).spawn()
         })
@@ -80,12 +76,7 @@ fn tenant(namespace: &str, index: usize) -> [Value; 4] {
         "reason": "FailedMount",
         "message": format!("MountVolume.SetUp failed for volume \"{name}\""),
     });
-    [
-        object("PersistentVolume", volume),
-        object("PersistentVolumeClaim", claim),
-        object("Pod", pod),
-        event,
-    ]
+    [object("PersistentVolume", volume), object("PersistentVolumeClaim", claim), object("Pod", pod), event]
 }
 
 fn verify(context: &Context) -> Result<()> {

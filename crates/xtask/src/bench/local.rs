@@ -43,11 +43,7 @@ fn claims_and_pods(context: &Context) -> Result<()> {
     let node = cluster.node("node-a");
     // Each class, with the name of its provisioner's process.
     let mut classes = vec![("local", "dunnage")];
-    if node
-        .exec("ctr --namespace k8s.io images list --quiet")
-        .ok()
-        .contains("local-path-provisioner")
-    {
+    if node.exec("ctr --namespace k8s.io images list --quiet").ok().contains("local-path-provisioner") {
         classes.push(("local-path", "local-path-provisioner"));
     } else {
         eprintln!("local-path's image was not given with --image, and it is left out");
@@ -66,18 +62,10 @@ fn claims_and_pods(context: &Context) -> Result<()> {
     }
     for (class, process) in &classes {
         let time = bind_claims(&cluster.new_namespace("claims"), class, 50);
-        report.add(
-            "50 claims bound",
-            class,
-            Measurement { time, peak_kib: Some(peak_kib(&node, process)?) },
-        );
+        report.add("50 claims bound", class, Measurement { time, peak_kib: Some(peak_kib(&node, process)?) });
     }
     let time = bind_claims(&cluster.new_namespace("claims"), "local", 500);
-    report.add(
-        "500 more claims bound",
-        "local",
-        Measurement { time, peak_kib: Some(peak_kib(&node, "dunnage")?) },
-    );
+    report.add("500 more claims bound", "local", Measurement { time, peak_kib: Some(peak_kib(&node, "dunnage")?) });
     report.print();
     Ok(())
 }
@@ -154,8 +142,7 @@ fn bind_claims(namespace: &Namespace, class: &str, count: usize) -> Duration {
 }
 
 fn peak_kib(node: &Node, process: &str) -> Result<u64> {
-    let status =
-        node.sh(&format!("grep VmHWM /proc/$(busybox pidof {process})/status")).ok().stdout;
+    let status = node.sh(&format!("grep VmHWM /proc/$(busybox pidof {process})/status")).ok().stdout;
     Ok(status.split_whitespace().nth(1).context("the process reports no memory")?.parse()?)
 }
 
@@ -170,12 +157,10 @@ fn input_and_output(context: &Context) -> Result<()> {
     let namespace = cluster.new_namespace("fio");
     create(&namespace, pod_with_claim("fio", Some("local"), "2Gi"));
     let pod: Pod = namespace.wait_pod("fio", "Running");
-    let volume =
-        namespace.get::<PersistentVolumeClaim>("fio").spec.and_then(|spec| spec.volume_name);
+    let volume = namespace.get::<PersistentVolumeClaim>("fio").spec.and_then(|spec| spec.volume_name);
     let (uid, volume) = pod.metadata.uid.zip(volume).context("the pod has no volume")?;
-    let mounted = cluster
-        .node("node-a")
-        .path(&format!("/var/lib/kubelet/pods/{uid}/volumes/kubernetes.io~csi/{volume}/mount"));
+    let mounted =
+        cluster.node("node-a").path(&format!("/var/lib/kubelet/pods/{uid}/volumes/kubernetes.io~csi/{volume}/mount"));
 
     let folders = [host.path(), &mounted];
     for folder in folders {
@@ -193,11 +178,9 @@ fn input_and_output(context: &Context) -> Result<()> {
         for side in (0..2).cycle().take(2 * FIO_RUNS) {
             rates[side].push(operations_per_second(&fio, folders[side], &job)?);
         }
-        let [host, volume] =
-            rates.map(|mut rates| *rates.select_nth_unstable_by(FIO_RUNS / 2, f64::total_cmp).1);
+        let [host, volume] = rates.map(|mut rates| *rates.select_nth_unstable_by(FIO_RUNS / 2, f64::total_cmp).1);
         let pattern = if fsync { format!("{pattern} + fsync") } else { pattern.into() };
-        let figures =
-            [format!("{host:.0}"), format!("{volume:.0}"), format!("{:.2}", volume / host)];
+        let figures = [format!("{host:.0}"), format!("{volume:.0}"), format!("{:.2}", volume / host)];
         table.add_row([pattern, block.into(), depth.to_string()].into_iter().chain(figures));
     }
     println!("{table}");
@@ -205,11 +188,8 @@ fn input_and_output(context: &Context) -> Result<()> {
 }
 
 fn operations_per_second(fio: &Path, folder: &Path, job: &str) -> Result<f64> {
-    let usual =
-        "--name=job --filename=data --size=1g --direct=1 --ioengine=libaio --output-format=json";
+    let usual = "--name=job --filename=data --size=1g --direct=1 --ioengine=libaio --output-format=json";
     let result: Value = Cmd::new(fio).words(usual).words(job).dir(folder).ok().json();
-    let rate = |direction: &str| {
-        result["jobs"][0][direction]["iops"].as_f64().context("fio reported no rate")
-    };
+    let rate = |direction: &str| result["jobs"][0][direction]["iops"].as_f64().context("fio reported no rate");
     Ok(rate("read")? + rate("write")?)
 }

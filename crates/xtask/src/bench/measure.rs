@@ -73,10 +73,7 @@ impl Report {
                 memory.unwrap_or_default(),
             ]);
         }
-        table
-            .column_iter_mut()
-            .skip(2)
-            .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+        table.column_iter_mut().skip(2).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         println!("{table}");
     }
 }

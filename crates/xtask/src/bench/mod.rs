@@ -17,15 +17,8 @@ pub use self::measure::{Measurement, Report, measure, peer};
 use crate::job::{self, Context, Job, Task};
 use crate::workspace;
 
-pub const BENCHMARKS: &[&[Job]] = &[
-    commands::JOBS,
-    first_volume::JOBS,
-    check::JOBS,
-    cluster::JOBS,
-    doctor::JOBS,
-    local::JOBS,
-    operator::JOBS,
-];
+pub const BENCHMARKS: &[&[Job]] =
+    &[commands::JOBS, first_volume::JOBS, check::JOBS, cluster::JOBS, doctor::JOBS, local::JOBS, operator::JOBS];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,12 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let inputs =
-        args.inputs.map(|dir| dir.canonicalize()).transpose().context("cannot read --inputs")?;
+    let inputs = args.inputs.map(|dir| dir.canonicalize()).transpose().context("cannot read --inputs")?;
     let binary = workspace::build_dunnage(!args.debug)?;
-    job::run_matching(
-        Task::Bench,
-        args.name.as_deref(),
-        &Context { binary, inputs, images: args.images },
-    )
+    job::run_matching(Task::Bench, args.name.as_deref(), &Context { binary, inputs, images: args.images })
 }

@@ -23,8 +23,7 @@ const KIB_PER_CLUSTER: u64 = 768 << 10;
 const CLUSTERS_PER_CORE: u64 = 5;
 /// For the operator to finish the check that follows the start of its watches.
 const SETTLING: Duration = Duration::from_secs(2);
-const STACK: &str =
-    "addons: [{driver: aws-ebs}]\nclusters: {selector: {}}\ndeletionPolicy: Uninstall";
+const STACK: &str = "addons: [{driver: aws-ebs}]\nclusters: {selector: {}}\ndeletionPolicy: Uninstall";
 
 /// The sandbox's size depends on the machine, so this job starts its own and runs again inside.
 fn run(context: &Context) -> Result<()> {
@@ -43,11 +42,7 @@ fn run(context: &Context) -> Result<()> {
 fn kib(file: &str, key: &str) -> Result<u64> {
     let text = std::fs::read_to_string(file)?;
     let line = text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'));
-    Ok(line
-        .with_context(|| format!("{file} has no {key}"))?
-        .trim_end_matches("kB")
-        .trim()
-        .parse()?)
+    Ok(line.with_context(|| format!("{file} has no {key}"))?.trim_end_matches("kB").trim().parse()?)
 }
 
 struct Fleet {
@@ -94,12 +89,7 @@ impl Fleet {
     fn memory_as_clusters_join(&self) -> Result<Table> {
         let mut table = Table::new();
         table.load_style(presets::ASCII_MARKDOWN);
-        table.set_header([
-            "Clusters",
-            "Resident memory",
-            "Of which anonymous",
-            "Each further cluster",
-        ]);
+        table.set_header(["Clusters", "Resident memory", "Of which anonymous", "Each further cluster"]);
         let mut sizes = vec![0, 1, 5, 10, self.members.len()];
         sizes.dedup();
         self.hand_over();
@@ -113,14 +103,8 @@ impl Fleet {
             let (resident, anonymous) = (kib(&status, "VmRSS")?, kib(&status, "RssAnon")?);
             with_one = if size == 1 { resident } else { with_one };
             let mib = |kib: f64| format!("{:.2} MiB", kib / 1024.0);
-            let each =
-                (size > 1).then(|| mib((resident as f64 - with_one as f64) / (size - 1) as f64));
-            let row = [
-                size.to_string(),
-                mib(resident as f64),
-                mib(anonymous as f64),
-                each.unwrap_or_default(),
-            ];
+            let each = (size > 1).then(|| mib((resident as f64 - with_one as f64) / (size - 1) as f64));
+            let row = [size.to_string(), mib(resident as f64), mib(anonymous as f64), each.unwrap_or_default()];
             table.add_row(row);
         }
         Ok(table)
@@ -136,10 +120,7 @@ impl Fleet {
     }
 
     fn wait_for_installs(&self, count: usize) {
-        let path = format!(
-            "/apis/dunnage.dev/v1alpha1/namespaces/{}/stacks/storage",
-            self.namespace.name()
-        );
+        let path = format!("/apis/dunnage.dev/v1alpha1/namespaces/{}/stacks/storage", self.namespace.name());
         let wanted = if count == 0 { json!({}) } else { json!({ "AwaitingNodes": count }) };
         wait_until("the stack to be installed", || {
             let stack = self.namespace.cluster().api().json::<Value>(&path);

@@ -58,18 +58,12 @@ fn drivers(context: &Context) -> Vec<Driver> {
 
 fn reference(context: &Context) -> Result<Vec<Generated>> {
     let page = fs::read_to_string(workspace::root().join(PAGE))?;
-    let (written, _) =
-        page.split_once(MARK).with_context(|| format!("{PAGE} has lost its mark"))?;
+    let (written, _) = page.split_once(MARK).with_context(|| format!("{PAGE} has lost its mark"))?;
     let drivers = drivers(context);
-    let proofs = drivers
-        .iter()
-        .map(|Driver { name, proof, .. }| format!("| [`{name}`](#{name}) | {proof} |\n"))
-        .join("");
+    let proofs =
+        drivers.iter().map(|Driver { name, proof, .. }| format!("| [`{name}`](#{name}) | {proof} |\n")).join("");
     let common = drivers.iter().flat_map(|driver| &driver.common_settings);
-    let common = table(
-        "Setting",
-        common.unique_by(|setting| &setting.name).sorted_by_key(|setting| &setting.name),
-    );
+    let common = table("Setting", common.unique_by(|setting| &setting.name).sorted_by_key(|setting| &setting.name));
     let content = format!(
         "{written}{MARK}\n## How far each was proved\n\n| Driver | Proof |\n|---|---|\n{proofs}\n\
          ## Common settings\n\nA driver takes those that mean something for it; `dunnage catalog DRIVER` lists them.\n{common}{}",
@@ -92,8 +86,7 @@ fn section(driver: &Driver) -> String {
         .map(|(name, value)| format!("- {name}: {value}\n"))
         .join("");
     let about = [format!("{}.", driver.summary)].into_iter().chain(driver.about.clone()).join(" ");
-    let (settings, parameters) =
-        (table("Setting", &driver.settings), table("Class parameter", &driver.parameters));
+    let (settings, parameters) = (table("Setting", &driver.settings), table("Class parameter", &driver.parameters));
     format!("\n## {}\n\n{about}\n\n{facts}{settings}{parameters}", driver.name)
 }
 
@@ -107,27 +100,17 @@ fn table<'a>(title: &str, settings: impl IntoIterator<Item = &'a Setting>) -> St
         format!("| `{}` | {} | {default} | {} |\n", setting.name, setting.takes, setting.about)
     };
     let rows = settings.into_iter().map(row).join("");
-    if rows.is_empty() {
-        rows
-    } else {
-        format!("\n| {title} | Takes | Default | Meaning |\n|---|---|---|---|\n{rows}")
-    }
+    if rows.is_empty() { rows } else { format!("\n| {title} | Takes | Default | Meaning |\n|---|---|---|---|\n{rows}") }
 }
 
 /// Each driver as one line, and each Stack in the `stacks` folder.
 fn snapshots(context: &Context) -> Result<Vec<Generated>> {
-    let snapshot = |name: &str, text: String| Generated {
-        path: Path::new(SNAPSHOTS).join(name),
-        content: text.into(),
-    };
-    let alone = |Driver { name, .. }: &Driver| {
-        snapshot(&format!("{name}.yaml"), render_alone(context, name, ""))
-    };
+    let snapshot = |name: &str, text: String| Generated { path: Path::new(SNAPSHOTS).join(name), content: text.into() };
+    let alone = |Driver { name, .. }: &Driver| snapshot(&format!("{name}.yaml"), render_alone(context, name, ""));
     let mut snapshots: Vec<Generated> = drivers(context).iter().map(alone).collect();
     for stack in fs::read_dir(workspace::root().join(SNAPSHOTS).join("stacks"))? {
         let stack = stack?;
-        let rendered =
-            context.dunnage("render").arg(stack.path()).env("DUNNAGE_IMAGE", IMAGE).ok().stdout;
+        let rendered = context.dunnage("render").arg(stack.path()).env("DUNNAGE_IMAGE", IMAGE).ok().stdout;
         snapshots.push(snapshot(&stack.file_name().to_string_lossy(), rendered));
     }
     Ok(snapshots)
@@ -135,9 +118,8 @@ fn snapshots(context: &Context) -> Result<Vec<Generated>> {
 
 /// A driver's own objects, without the snapshot controller that it would bring. `keys` go into its add-on.
 pub fn render_alone(context: &Context, driver: &str, keys: &str) -> String {
-    let addons = format!(
-        "addons: [{{driver: {driver}, {keys}}}, {{driver: snapshot-controller, when: {{platform: kind}}}}]"
-    );
+    let addons =
+        format!("addons: [{{driver: {driver}, {keys}}}, {{driver: snapshot-controller, when: {{platform: kind}}}}]");
     let stack = dunnage_e2e::stack("storage", &addons);
     context.dunnage("render -").stdin(stack).env("DUNNAGE_IMAGE", IMAGE).ok().stdout
 }

@@ -13,8 +13,7 @@ use anyhow::{Context as _, Result, ensure};
 use crate::job::Context;
 use crate::workspace;
 
-const ALL: &[&[Generator]] =
-    &[check::GENERATORS, commands::GENERATORS, catalog::GENERATORS, stack::GENERATORS];
+const ALL: &[&[Generator]] = &[check::GENERATORS, commands::GENERATORS, catalog::GENERATORS, stack::GENERATORS];
 
 pub struct Generator {
     pub name: &'static str,
@@ -41,13 +40,11 @@ pub fn run(args: Args) -> Result<()> {
     let all = ALL.iter().copied().flatten();
     let chosen: Vec<_> = all.filter(|generator| generator.name.starts_with(&prefix)).collect();
     ensure!(prefix.is_empty() || !chosen.is_empty(), "no generator's name starts with {prefix}");
-    let context =
-        Context { binary: workspace::build_dunnage(false)?, inputs: None, images: Vec::new() };
+    let context = Context { binary: workspace::build_dunnage(false)?, inputs: None, images: Vec::new() };
 
     let mut stale = Vec::new();
     for generator in chosen {
-        let files = (generator.generate)(&context)
-            .with_context(|| format!("generator {}", generator.name))?;
+        let files = (generator.generate)(&context).with_context(|| format!("generator {}", generator.name))?;
         stale.extend(files.into_iter().filter(|file| !file.is_current()));
     }
     if args.check {

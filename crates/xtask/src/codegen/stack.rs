@@ -45,8 +45,7 @@ struct Schema {
 fn generate(context: &Context) -> Result<Vec<Generated>> {
     let json = context.dunnage("schema").ok().stdout;
     let schema: Schema = serde_json::from_str(&json)?;
-    let page = Page { definitions: &schema.definitions, waiting: [ROOT].into(), seen: vec![ROOT] }
-        .write()?;
+    let page = Page { definitions: &schema.definitions, waiting: [ROOT].into(), seen: vec![ROOT] }.write()?;
     Ok(vec![
         Generated { path: "docs/stack.schema.json".into(), content: json.into() },
         Generated { path: "docs/stack-reference.md".into(), content: page.into() },
@@ -85,9 +84,7 @@ impl<'a> Page<'a> {
         }
         let choices = schema.choices.iter().chain(&schema.constant).filter_map(Value::as_str);
         let mut alternatives: Vec<String> = choices.map(|choice| format!("`{choice}`")).collect();
-        alternatives.extend(
-            schema.any_of.iter().filter(|one| one.types != "null").map(|one| self.type_of(one)),
-        );
+        alternatives.extend(schema.any_of.iter().filter(|one| one.types != "null").map(|one| self.type_of(one)));
         match (&schema.items, schema.types.get(0).unwrap_or(&schema.types).as_str()) {
             _ if !alternatives.is_empty() => alternatives.into_iter().join(" or "),
             (Some(items), _) => format!("list of {}", self.type_of(items)),

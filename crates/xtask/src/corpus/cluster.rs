@@ -10,11 +10,7 @@ use crate::job::{Context, Job};
 use crate::sandbox::Shape;
 
 pub const JOBS: &[Job] = &[
-    Job {
-        name: "cluster-payload",
-        sandbox: Some(Shape { clusters: 2, ..Shape::nodes(0) }),
-        run: payload,
-    },
+    Job { name: "cluster-payload", sandbox: Some(Shape { clusters: 2, ..Shape::nodes(0) }), run: payload },
     Job { name: "cluster-adopt", sandbox: Some(Shape::nodes(0)), run: adopt },
     Job { name: "cluster-init", sandbox: Some(Shape::nodes(0)), run: adopt_with_init },
 ];
@@ -30,18 +26,14 @@ fn payload(context: &Context) -> Result<()> {
         supply_what_the_component_lacks(context, cluster)?;
         let addon = json!({ "name": "release", "payload": source, "profile": profile });
         let stack = Folder::with_stack("release", &format!("addons: [{addon}]"));
-        let outcome: Value =
-            cluster.dunnage("apply --no-wait --format json").dir(&stack).ok().json();
+        let outcome: Value = cluster.dunnage("apply --no-wait --format json").dir(&stack).ok().json();
 
         let mut expected = 0;
         for file in fs::read_dir(&source)? {
             let text = fs::read_to_string(file?.path())?;
             for object in serde_saphyr::from_multiple::<Value>(&text)? {
-                let included = &object["metadata"]["annotations"]
-                    [format!("include.release.openshift.io/{profile}")];
-                let is_gated = object["metadata"]["annotations"]
-                    .get("release.openshift.io/feature-set")
-                    .is_some();
+                let included = &object["metadata"]["annotations"][format!("include.release.openshift.io/{profile}")];
+                let is_gated = object["metadata"]["annotations"].get("release.openshift.io/feature-set").is_some();
                 if included == "true" && !is_gated {
                     cluster.kubectl("get -f -").stdin(object.to_string()).ok();
                     expected += 1;
@@ -50,13 +42,9 @@ fn payload(context: &Context) -> Result<()> {
         }
         let created = outcome["changes"].as_array().map_or(0, Vec::len);
         ensure!(created == expected, "{profile}: {created} objects were installed, not {expected}");
-        let operator =
-            cluster.namespace(OPERATOR_NAMESPACE).json("deployment cluster-storage-operator");
+        let operator = cluster.namespace(OPERATOR_NAMESPACE).json("deployment cluster-storage-operator");
         let selector = &operator["spec"]["template"]["spec"]["nodeSelector"];
-        ensure!(
-            selector.is_object() == is_on_masters,
-            "{profile} got another profile's Deployment"
-        );
+        ensure!(selector.is_object() == is_on_masters, "{profile} got another profile's Deployment");
         cluster.dunnage("diff").dir(&stack).ok();
         println!("{profile}: {created} objects installed");
     }
@@ -83,12 +71,9 @@ fn supply_what_the_component_lacks(context: &Context, cluster: &Cluster) -> Resu
         ));
     }
     cluster.kubectl("wait crd --all --for condition=Established").ok();
-    for namespace in [
-        "openshift-cloud-credential-operator",
-        "openshift-config",
-        "openshift-monitoring",
-        OPERATOR_NAMESPACE,
-    ] {
+    for namespace in
+        ["openshift-cloud-credential-operator", "openshift-config", "openshift-monitoring", OPERATOR_NAMESPACE]
+    {
         cluster.kubectl("create namespace").arg(namespace).ok();
     }
     let namespace = cluster.namespace(OPERATOR_NAMESPACE);
@@ -101,32 +86,18 @@ fn adopt(context: &Context) -> Result<()> {
     let cluster = Cluster::first();
     // Pods that read a ConfigMap gain its hash.
     let unhashed = regex::Regex::new(r#""annotations":\{"dunnage.dev/[a-z]+-hash":"\w+"\},"#)?;
-    for name in [
-        "snapshot-controller",
-        "aws-ebs",
-        "aws-efs",
-        "azure-disk",
-        "local-path",
-        "nfs-server",
-        "secrets-store",
-        "smb",
-    ] {
+    for name in
+        ["snapshot-controller", "aws-ebs", "aws-efs", "azure-disk", "local-path", "nfs-server", "secrets-store", "smb"]
+    {
         let file = context.input(&format!("drivers/{name}.yaml"))?;
         let dunnage = |words: &str| cluster.dunnage(words).arg(&file).args(["--name", name]);
-        let templates = || {
-            cluster
-                .kubectl("get daemonsets,deployments -A -o jsonpath={.items[*].spec.template}")
-                .ok()
-                .stdout
-        };
+        let templates =
+            || cluster.kubectl("get daemonsets,deployments -A -o jsonpath={.items[*].spec.template}").ok().stdout;
         cluster.kubectl("apply -f").arg(&file).ok();
         let before = templates();
         dunnage("apply --no-wait").exits(1).says("kubectl owns");
         let outcome: Value = dunnage("apply --no-wait --adopt --format json").ok().json();
-        ensure!(
-            unhashed.replace_all(&templates(), "") == before,
-            "adopting {name} changed its pods"
-        );
+        ensure!(unhashed.replace_all(&templates(), "") == before, "adopting {name} changed its pods");
         dunnage("diff").ok();
         println!("{name}: {} objects adopted", outcome["changes"].as_array().map_or(0, Vec::len));
         if name != "snapshot-controller" {

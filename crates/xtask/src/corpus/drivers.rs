@@ -16,11 +16,7 @@ const CONTROL_PLANES: u8 = 10;
 
 pub const JOBS: &[Job] = &[
     Job { name: "drivers-render", sandbox: None, run: render },
-    Job {
-        name: "drivers-install",
-        sandbox: Some(Shape { clusters: CONTROL_PLANES, ..Shape::nodes(0) }),
-        run: install,
-    },
+    Job { name: "drivers-install", sandbox: Some(Shape { clusters: CONTROL_PLANES, ..Shape::nodes(0) }), run: install },
 ];
 
 pub fn sets(context: &Context) -> Result<BTreeMap<String, PathBuf>> {
@@ -51,8 +47,7 @@ fn read_by_kubectl(context: &Context, yaml: String) -> Result<String> {
     let decode = context.kubectl("patch --local --type=merge --patch={} --output=json -f -")?;
     let output = decode.stdin(yaml).ok().stdout;
     let objects = serde_json::Deserializer::from_str(&output).into_iter::<Value>();
-    let mut texts =
-        objects.map(|object| Ok(format!("{:#}\n", object?))).collect::<Result<Vec<_>>>()?;
+    let mut texts = objects.map(|object| Ok(format!("{:#}\n", object?))).collect::<Result<Vec<_>>>()?;
     ensure!(!texts.is_empty(), "kubectl read no objects");
     texts.sort();
     Ok(texts.concat())

@@ -21,14 +21,12 @@ pub const JOBS: &[Job] = &[
 fn objects(yaml: &str) -> Result<Vec<String>> {
     let marks = ["kustomize.toolkit.fluxcd.io/prune", "argocd.argoproj.io/sync-options"];
     let normal = |mut object: Value| {
-        let mut annotations =
-            object["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
+        let mut annotations = object["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
         annotations.retain(|key, _| !marks.contains(&key.as_str()));
         object["metadata"]["annotations"] = annotations.into();
         format!("{object:#}\n")
     };
-    let mut texts: Vec<String> =
-        serde_saphyr::from_multiple(yaml)?.into_iter().map(normal).collect();
+    let mut texts: Vec<String> = serde_saphyr::from_multiple(yaml)?.into_iter().map(normal).collect();
     texts.sort();
     Ok(texts)
 }
@@ -50,8 +48,7 @@ fn export(context: &Context, words: &str, path: &Path) -> Folder {
 
 /// Upstream's sets and a real template come back from kustomize and Flux as `render` gives them.
 fn tools(context: &Context) -> Result<()> {
-    let (kustomize, flux) =
-        (conda::tool("kustomize")?.join("kustomize"), conda::tool("flux")?.join("flux"));
+    let (kustomize, flux) = (conda::tool("kustomize")?.join("kustomize"), conda::tool("flux")?.join("flux"));
     let build = |folder: &Path| context.isolated(&kustomize).arg("build").arg(folder).ok().stdout;
     let mut sets: Vec<_> = fs::read_dir(context.input("drivers")?)?
         .map(|entry| Ok((entry?.path(), String::new())))
@@ -74,8 +71,7 @@ fn tools(context: &Context) -> Result<()> {
             .lines()
             .filter_map(|line| line.split_once('='))
             .fold(fill, |fill, (name, value)| fill.env(name, value));
-        let expected =
-            render().args(values.lines().map(|line| format!("--var={line}"))).ok().stdout;
+        let expected = render().args(values.lines().map(|line| format!("--var={line}"))).ok().stdout;
         compare(&format!("{name} through Flux"), &expected, &fill.ok().stdout)?;
     }
     Ok(())
@@ -85,8 +81,7 @@ fn tools(context: &Context) -> Result<()> {
 fn payload(context: &Context) -> Result<()> {
     for profile in ["self-managed-high-availability", "ibm-cloud-managed"] {
         let stack = |path: &Path, changes: &str| {
-            let addon =
-                format!("name: storage, payload: {}, profile: {profile}, {changes}", json!(path));
+            let addon = format!("name: storage, payload: {}, profile: {profile}, {changes}", json!(path));
             Folder::with_stack("release", &format!("addons: [{{{addon}}}]"))
         };
         let changes = "omit: [{files: ['03_credentials_request_v*']}, {object: {kind: PrometheusRule}}], \
@@ -108,29 +103,19 @@ fn schemas(context: &Context) -> Result<()> {
     cluster.kubectl("create namespace flux-system").ok();
     let drivers = "addons: [{driver: aws-ebs}, {driver: aws-efs, settings: {fileSystemId: fs-01}}]";
     let stack = Folder::with_stack("storage", drivers);
-    for (name, trust) in [
-        ("blue", "--pod-identity-agent"),
-        ("green", "--oidc-issuer oidc.example.com --account-id 111122223333"),
-    ] {
+    for (name, trust) in
+        [("blue", "--pod-identity-agent"), ("green", "--oidc-issuer oidc.example.com --account-id 111122223333")]
+    {
         let crossplane = format!("crossplane --region eu-west-1 {trust}");
-        for (target, input) in
-            [("flux --remote", "-k"), ("cluster-api", "-f"), (crossplane.as_str(), "-k")]
-        {
+        for (target, input) in [("flux --remote", "-k"), ("cluster-api", "-f"), (crossplane.as_str(), "-k")] {
             let out = export(context, &format!("{target} --cluster-name {name}"), stack.path());
-            context
-                .dunnage("check --crds")
-                .arg(context.input("crds")?)
-                .arg(out.path())
-                .ok()
-                .never_says("warning[");
+            context.dunnage("check --crds").arg(context.input("crds")?).arg(out.path()).ok().never_says("warning[");
             // Unlike `apply`, this fails on a name that the other cluster has taken.
-            let created =
-                cluster.kubectl("create --validate=strict").arg(input).arg(out.path()).ok();
+            let created = cluster.kubectl("create --validate=strict").arg(input).arg(out.path()).ok();
             println!("{target} for {name}: {} objects created", created.stdout.lines().count());
         }
     }
-    let monitored =
-        drivers.replace("{driver: aws-ebs}", "{driver: aws-ebs, settings: {serviceMonitor: true}}");
+    let monitored = drivers.replace("{driver: aws-ebs}", "{driver: aws-ebs, settings: {serviceMonitor: true}}");
     let out = export(context, "kustomize", Folder::with_stack("storage", &monitored).path());
     let apply = || cluster.kubectl("apply --server-side --validate=strict -k").arg(out.path());
     // kubectl cannot apply a snapshot class in the run that brings its CRD.

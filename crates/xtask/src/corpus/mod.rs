@@ -13,8 +13,7 @@ use anyhow::{Context as _, Result};
 use crate::job::{self, Context, Job, Task};
 use crate::workspace;
 
-pub const CHECKS: &[&[Job]] =
-    &[drivers::JOBS, check::JOBS, catalog::JOBS, cluster::JOBS, export::JOBS];
+pub const CHECKS: &[&[Job]] = &[drivers::JOBS, check::JOBS, catalog::JOBS, cluster::JOBS, export::JOBS];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,8 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let inputs =
-        args.dir.canonicalize().with_context(|| format!("cannot read {}", args.dir.display()))?;
+    let inputs = args.dir.canonicalize().with_context(|| format!("cannot read {}", args.dir.display()))?;
     let binary = workspace::build_dunnage(false)?;
     let context = Context { binary, inputs: Some(inputs), images: Vec::new() };
     job::run_matching(Task::Corpus, args.name.as_deref(), &context)

@@ -93,8 +93,7 @@ impl Base<'_> {
     /// Each package's licence, and its version where image scanners look for it.
     fn add_credits(&mut self) -> Result<()> {
         let owners = self.debian.owners()?;
-        let packages: BTreeSet<_> =
-            self.sources.iter().filter_map(|file| owners.get(file)).collect();
+        let packages: BTreeSet<_> = self.sources.iter().filter_map(|file| owners.get(file)).collect();
         for package in packages {
             let licence = format!("usr/share/doc/{package}/copyright");
             self.layer.copy(&licence, 0o644, &self.debian.root().join(&licence))?;

@@ -35,8 +35,7 @@ pub fn run(args: Args) -> Result<()> {
     let destination = args.push.as_deref().map(push::destination).transpose()?;
     let image = build(&args.binary.get()?, true)?;
     let out = args.out.unwrap_or_else(|| workspace::target().join(ARCHIVE));
-    fs::write(&out, image.archive(NAME)?)
-        .with_context(|| format!("cannot write {}", out.display()))?;
+    fs::write(&out, image.archive(NAME)?).with_context(|| format!("cannot write {}", out.display()))?;
     eprintln!("Wrote {}, which loads as {NAME}", out.display());
     if let Some(destination) = destination {
         let pushed = push::push(&image, &destination);

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use oci_client::manifest::{
-    IMAGE_CONFIG_MEDIA_TYPE, IMAGE_LAYER_GZIP_MEDIA_TYPE, IMAGE_LAYER_MEDIA_TYPE,
-    OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
+    IMAGE_CONFIG_MEDIA_TYPE, IMAGE_LAYER_GZIP_MEDIA_TYPE, IMAGE_LAYER_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE,
+    OCI_IMAGE_MEDIA_TYPE,
 };
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -44,8 +44,7 @@ pub struct Image {
 impl Image {
     /// `settings` is the `config` object of the image's configuration.
     pub fn new(settings: Value, tars: Vec<Vec<u8>>, compress: bool) -> Result<Self> {
-        let mut layers: Vec<_> =
-            tars.into_iter().map(|tar| Blob::new(IMAGE_LAYER_MEDIA_TYPE, tar)).collect();
+        let mut layers: Vec<_> = tars.into_iter().map(|tar| Blob::new(IMAGE_LAYER_MEDIA_TYPE, tar)).collect();
         let contents: Vec<_> = layers.iter().map(|layer| &layer.digest).collect();
         let config = json!({
             "architecture": if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" },
@@ -70,12 +69,10 @@ impl Image {
     /// An archive that loads under `name`, which includes a registry and a tag.
     pub fn archive(&self, name: &str) -> Result<Vec<u8>> {
         let mut entry = self.manifest.descriptor();
-        entry["annotations"] =
-            json!({"io.containerd.image.name": name, "org.opencontainers.image.ref.name": name});
+        entry["annotations"] = json!({"io.containerd.image.name": name, "org.opencontainers.image.ref.name": name});
         let index = json!({"schemaVersion": 2, "mediaType": OCI_IMAGE_INDEX_MEDIA_TYPE, "manifests": [entry]});
         let layers: Vec<_> = self.layers.iter().map(Blob::path).collect();
-        let for_docker =
-            json!([{"Config": self.config.path(), "RepoTags": [name], "Layers": layers}]);
+        let for_docker = json!([{"Config": self.config.path(), "RepoTags": [name], "Layers": layers}]);
 
         let mut archive = Tarball::new();
         archive.file("oci-layout", 0o644, br#"{"imageLayoutVersion":"1.0.0"}"#)?;

@@ -23,10 +23,7 @@ pub fn destination(text: &str) -> Result<Reference> {
 
 /// Returns a reference to the image by its digest.
 pub fn push(image: &Image, destination: &Reference) -> Result<String> {
-    #[expect(
-        deprecated,
-        reason = "the successor, aws-lc, would be a second TLS library beside kube's"
-    )]
+    #[expect(deprecated, reason = "the successor, aws-lc, would be a second TLS library beside kube's")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let registry = destination.registry();
     let protocol = if is_loopback(registry) { ClientProtocol::Http } else { ClientProtocol::Https };
@@ -54,15 +51,11 @@ fn is_loopback(registry: &str) -> bool {
 fn credentials(registry: &str) -> Result<RegistryAuth> {
     use CredentialRetrievalError::{ConfigNotFound, ConfigReadError, NoCredentialConfigured};
     match docker_credential::get_credential(registry) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => {
-            Ok(RegistryAuth::Basic(user, password))
-        }
+        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(RegistryAuth::Basic(user, password)),
         Ok(DockerCredential::IdentityToken(_)) => {
             bail!("log in to {registry} with a password or an access token")
         }
-        Err(ConfigNotFound | ConfigReadError | NoCredentialConfigured) => {
-            Ok(RegistryAuth::Anonymous)
-        }
+        Err(ConfigNotFound | ConfigReadError | NoCredentialConfigured) => Ok(RegistryAuth::Anonymous),
         Err(error) => Err(error).context("cannot read Docker's credentials"),
     }
 }

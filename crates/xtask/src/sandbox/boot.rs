@@ -8,8 +8,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use rustix::mount::{
-    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive,
-    mount_change, mount_remount, unmount,
+    MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, mount_change,
+    mount_remount, unmount,
 };
 use rustix::process::{WaitOptions, pivot_root, wait};
 use serde_json::json;
@@ -85,8 +85,7 @@ fn move_onto_disk(node: Node) -> Result<()> {
     let system = BORROWED.split_whitespace().map(Path::new).filter(|path| path.exists());
     let ours = plan.shown_to_nodes.iter().chain(&plan.images).map(|path| path.as_path());
     for path in system.chain(ours) {
-        show(path, MountFlags::RDONLY)
-            .with_context(|| format!("cannot mount {}", path.display()))?;
+        show(path, MountFlags::RDONLY).with_context(|| format!("cannot mount {}", path.display()))?;
     }
     show(plan.layout.dir(), MountFlags::empty())?;
 
@@ -158,10 +157,7 @@ fn load_images(node: Node) -> Result<()> {
     let loaded = Path::new("/var/lib/images-loaded");
     if !loaded.exists() {
         for archive in &node.cluster.plan.images {
-            Command::new("ctr")
-                .args(["--namespace=k8s.io", "images", "import"])
-                .arg(archive)
-                .read()?;
+            Command::new("ctr").args(["--namespace=k8s.io", "images", "import"]).arg(archive).read()?;
         }
         File::create(loaded)?;
     }

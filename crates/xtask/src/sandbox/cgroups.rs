@@ -93,8 +93,7 @@ pub fn mount_all(groups: &[Group]) -> Result<()> {
     for Group { controllers, .. } in groups {
         let named = controllers.strip_prefix("name=");
         let dir = root.join(named.unwrap_or(controllers));
-        let options =
-            if named.is_some() { format!("none,{controllers}") } else { controllers.clone() };
+        let options = if named.is_some() { format!("none,{controllers}") } else { controllers.clone() };
         fs::create_dir(&dir)?;
         mount("cgroup", &dir, "cgroup", flags, &*std::ffi::CString::new(options)?)?;
         for alias in controllers.split(',').filter(|_| controllers.contains(',')) {
@@ -150,8 +149,7 @@ impl Group {
 
     fn delegate(&self, dir: &Path) -> Result<()> {
         if self.is_unified() {
-            for controller in fs::read_to_string(dir.join("cgroup.controllers"))?.split_whitespace()
-            {
+            for controller in fs::read_to_string(dir.join("cgroup.controllers"))?.split_whitespace() {
                 fs::write(dir.join("cgroup.subtree_control"), format!("+{controller}"))?;
             }
         }

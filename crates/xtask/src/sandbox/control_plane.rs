@@ -21,10 +21,11 @@ const CONTROLLERS: &str = "*,-endpoint,-endpointslice,-endpointslicemirroring,-n
 pub fn start_etcd(plan: &Plan) -> Result<()> {
     let etcd = Daemon::new(plan, "etcd");
     // /run is in memory.
-    etcd.start(Command::new("etcd").args(["--data-dir=/run/etcd", "--unsafe-no-fsync"]).args([
-        format!("--listen-client-urls=http://{ETCD}"),
-        format!("--advertise-client-urls=http://{ETCD}"),
-    ]))?;
+    etcd.start(
+        Command::new("etcd")
+            .args(["--data-dir=/run/etcd", "--unsafe-no-fsync"])
+            .args([format!("--listen-client-urls=http://{ETCD}"), format!("--advertise-client-urls=http://{ETCD}")]),
+    )?;
     etcd.wait_until(|| Ok(TcpStream::connect(ETCD).map(drop)?))
 }
 

@@ -40,10 +40,7 @@ fn write_cluster(cluster: Cluster) -> Result<Access> {
         token: format!("{:032x}", fastrand::u128(..)),
     });
     let line = |access: &Access, user| format!("{},{user},{user},system:masters\n", access.token);
-    fs::write(
-        cluster.dir().join("tokens.csv"),
-        line(&admin, "admin") + &line(&system, SYSTEM_USER),
-    )?;
+    fs::write(cluster.dir().join("tokens.csv"), line(&admin, "admin") + &line(&system, SYSTEM_USER))?;
     fs::write(system_kubeconfig(cluster), kubeconfig(&[system]))?;
     let own = cluster.plan.layout.cluster_kubeconfig(&cluster.name());
     fs::write(own, kubeconfig(std::slice::from_ref(&admin)))?;

@@ -41,8 +41,7 @@ impl<'a> Daemon<'a> {
     }
 
     pub fn is_running(&self) -> bool {
-        let stat =
-            recorded(&self.pid_file()).map(|pid| fs::read_to_string(format!("/proc/{pid}/stat")));
+        let stat = recorded(&self.pid_file()).map(|pid| fs::read_to_string(format!("/proc/{pid}/stat")));
         stat.is_some_and(|stat| stat.is_ok_and(|stat| !stat.contains(") Z ")))
     }
 
@@ -69,8 +68,7 @@ impl<'a> Daemon<'a> {
     /// Waits until the program is reaped, and so holds no port or mount.
     pub fn wait_gone(&self) -> Result<()> {
         let Some(pid) = recorded(&self.pid_file()) else { return Ok(()) };
-        let gone =
-            poll(STOP_LIMIT, || (!Path::new(&format!("/proc/{pid}")).exists()).then_some(()));
+        let gone = poll(STOP_LIMIT, || (!Path::new(&format!("/proc/{pid}")).exists()).then_some(()));
         ensure!(gone.is_some(), "{} did not end within {STOP_LIMIT:?}", self.name);
         Ok(fs::remove_file(self.pid_file())?)
     }

@@ -27,8 +27,7 @@ impl Lease {
         // Keeps a sweep from finding a folder that is not locked yet.
         let turn = File::open(&all)?;
         turn.lock()?;
-        let abandoned: Vec<_> =
-            fs::read_dir(&all)?.filter_map(|entry| Self::try_at(&entry.ok()?.path())).collect();
+        let abandoned: Vec<_> = fs::read_dir(&all)?.filter_map(|entry| Self::try_at(&entry.ok()?.path())).collect();
         let dir = all.join(format!("{:08x}", fastrand::u32(..)));
         fs::create_dir(&dir)?;
         let lease = Self::try_at(&dir).context("cannot lock the sandbox's folder")?;
@@ -62,8 +61,7 @@ impl Lease {
         // What the kernel would not let go of once must not hold up every later start.
         let stuck = dir.join("stuck");
         let limit = if stuck.exists() { Duration::ZERO } else { STOP_LIMIT };
-        let freed =
-            loops::detach_under(dir, limit).and_then(|()| cgroups::remove_all(&self.layout, limit));
+        let freed = loops::detach_under(dir, limit).and_then(|()| cgroups::remove_all(&self.layout, limit));
         freed.inspect_err(|_| drop(File::create(stuck)))?;
         fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))
     }

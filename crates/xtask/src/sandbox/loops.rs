@@ -158,9 +158,6 @@ mod tests {
             device(6, "0:9", 101),
             device(7, "0:9", 105),
         ];
-        assert_eq!(
-            resting_on(disk, devices),
-            ["/dev/loop3", "/dev/loop2", "/dev/loop1", "/dev/loop6"]
-        );
+        assert_eq!(resting_on(disk, devices), ["/dev/loop3", "/dev/loop2", "/dev/loop1", "/dev/loop6"]);
     }
 }

@@ -78,11 +78,7 @@ pub fn run(args: Args) -> Result<ExitStatus> {
     let shape = Shape { nodes: args.nodes, clusters: args.clusters, audit: args.audit };
     shape.check()?;
     let binary = args.binary.map_or_else(|| workspace::build_dunnage(args.release), Ok)?;
-    let sandbox = Sandbox {
-        kubernetes: args.kubernetes,
-        images: args.images,
-        ..Sandbox::new(shape, &binary)
-    };
+    let sandbox = Sandbox { kubernetes: args.kubernetes, images: args.images, ..Sandbox::new(shape, &binary) };
     sandbox.run(&args.command)
 }
 
@@ -111,10 +107,7 @@ impl Shape {
              sudo -E env \"PATH=$PATH\" cargo xtask …"
         );
         for program in ["unshare", "nsenter", "losetup", "mount"] {
-            require(
-                program,
-                "install the packages util-linux and mount, and add /usr/sbin to PATH",
-            )?;
+            require(program, "install the packages util-linux and mount, and add /usr/sbin to PATH")?;
         }
         let loops = self.nodes == 0 || Path::new("/dev/loop-control").exists();
         ensure!(loops, "nodes need loop devices; run `modprobe loop`");
@@ -142,8 +135,7 @@ impl Sandbox {
     /// Runs `command` in a new sandbox, and removes the sandbox.
     pub fn run(&self, command: &[OsString]) -> Result<ExitStatus> {
         self.shape.check()?;
-        let mut programs =
-            vec![conda::kubernetes(&self.kubernetes)?, conda::etcd()?, Debian::get()?.bin()];
+        let mut programs = vec![conda::kubernetes(&self.kubernetes)?, conda::etcd()?, Debian::get()?.bin()];
         for name in &self.tools {
             programs.push(conda::tool(name)?);
         }
@@ -177,8 +169,7 @@ impl Sandbox {
     }
 
     fn all_images(&self, binary: &Path) -> Result<Vec<PathBuf>> {
-        let mut images =
-            self.images.iter().map(|path| existing(path)).collect::<Result<Vec<_>>>()?;
+        let mut images = self.images.iter().map(|path| existing(path)).collect::<Result<Vec<_>>>()?;
         if self.shape.nodes > 0 && self.shape.clusters > 0 {
             images.splice(..0, [image::busybox::archive()?, image::for_sandbox(binary)?]);
         }

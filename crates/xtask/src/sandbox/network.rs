@@ -14,8 +14,7 @@ use crate::process::Run;
 pub fn create(plan: &Plan) -> Result<()> {
     // This setting belongs to the network namespace, not to the machine.
     fs::write("/proc/sys/net/ipv4/ip_forward", "1")?;
-    let addresses =
-        plan.clusters().map(|cluster| format!("address add {}/32 dev lo\n", cluster.address()));
+    let addresses = plan.clusters().map(|cluster| format!("address add {}/32 dev lo\n", cluster.address()));
     ip(plan, &[], &format!("link set lo up\n{}", addresses.collect::<String>()))?;
     plan.nodes().try_for_each(connect)
 }

@@ -42,8 +42,7 @@ pub fn wait_ready(node: Node) -> Result<()> {
         let seen = seen.context("the kubelet has not registered")?;
         let status = seen.status.unwrap_or_default();
         let current = status.node_info.is_some_and(|info| info.boot_id == boot_id.trim());
-        let ready =
-            status.conditions.iter().flatten().any(|c| c.type_ == "Ready" && c.status == "True");
+        let ready = status.conditions.iter().flatten().any(|c| c.type_ == "Ready" && c.status == "True");
         ensure!(current && ready, "the kubelet has not reported Ready");
         let taints = seen.spec.and_then(|spec| spec.taints).unwrap_or_default();
         let down = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];

@@ -31,8 +31,7 @@ impl Plan {
     pub fn save(&self) -> Result<()> {
         let nodes = self.nodes().map(|node| node.dir());
         let clusters = self.clusters().map(|cluster| cluster.dir());
-        let folders =
-            [self.layout.bin(), self.logs(), self.tmp()].into_iter().chain(clusters).chain(nodes);
+        let folders = [self.layout.bin(), self.logs(), self.tmp()].into_iter().chain(clusters).chain(nodes);
         folders.into_iter().try_for_each(fs::create_dir_all)?;
         Ok(fs::write(self.layout.dir().join("plan.json"), serde_json::to_vec(self)?)?)
     }

@@ -99,8 +99,7 @@ impl Debian {
         for file in download(packages, state.path())? {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let package = name.split('_').next().unwrap_or_default();
-            let dpkg =
-                |action| Command::new("dpkg-deb").arg(action).arg(&file).arg(self.root()).read();
+            let dpkg = |action| Command::new("dpkg-deb").arg(action).arg(&file).arg(self.root()).read();
             for path in dpkg("--vextract")?.lines().filter(|path| !path.ends_with('/')) {
                 owners.insert(self.root().join(path.trim_start_matches("./")), package.to_owned());
             }

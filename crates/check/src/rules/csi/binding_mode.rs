@@ -16,18 +16,13 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const ON_ONE_NODE: [&str; 3] =
-    ["rancher.io/local-path", "local.dunnage.dev", "kubernetes.io/no-provisioner"];
+const ON_ONE_NODE: [&str; 3] = ["rancher.io/local-path", "local.dunnage.dev", "kubernetes.io/no-provisioner"];
 const IN_ONE_ZONE: [&str; 2] = ["ebs.csi.aws.com", "disk.csi.azure.com"];
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    for class in set
-        .of(STORAGE_CLASS)
-        .filter(|class| matches!(class["volumeBindingMode"].text(), "" | "Immediate"))
-    {
+    for class in set.of(STORAGE_CLASS).filter(|class| matches!(class["volumeBindingMode"].text(), "" | "Immediate")) {
         let (driver, at) = (class["provisioner"].text(), key(class, "volumeBindingMode"));
-        let at =
-            if class.get("volumeBindingMode").is_some() { at } else { class["provisioner"].span };
+        let at = if class.get("volumeBindingMode").is_some() { at } else { class["provisioner"].span };
         let help = "write `volumeBindingMode: WaitForFirstConsumer`";
         if ON_ONE_NODE.contains(&driver) {
             out.warning(
@@ -37,12 +32,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                 help,
             );
         } else if IN_ONE_ZONE.contains(&driver) && class.get("allowedTopologies").is_none() {
-            out.note(
-                class,
-                at,
-                "volumes of this class may be made in a zone where their pod cannot run",
-                help,
-            );
+            out.note(class, at, "volumes of this class may be made in a zone where their pod cannot run", help);
         }
     }
 }

@@ -42,10 +42,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                 class,
                 at,
                 &fault.message,
-                fault
-                    .help
-                    .as_deref()
-                    .unwrap_or("see `dunnage catalog` for the driver's parameters"),
+                fault.help.as_deref().unwrap_or("see `dunnage catalog` for the driver's parameters"),
             );
         }
     }

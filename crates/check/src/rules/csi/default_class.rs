@@ -43,7 +43,5 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 
 fn default_mark(class: &Object) -> Option<&Entry> {
     let annotations = class["metadata"]["annotations"].entries();
-    annotations
-        .iter()
-        .find(|it| it.key.ends_with("kubernetes.io/is-default-class") && it.value.text() == "true")
+    annotations.iter().find(|it| it.key.ends_with("kubernetes.io/is-default-class") && it.value.text() == "true")
 }

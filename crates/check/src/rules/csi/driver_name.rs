@@ -45,13 +45,11 @@ fn compare(set: &Set<'_>, out: &mut Sink<'_>, naming: &[(&Object, &Node)], drive
     let (named, present): (HashSet<&str>, HashSet<&str>) =
         (naming.iter().map(|(_, it)| it.text()).collect(), drivers.iter().copied().collect());
     // With one driver in the set and nothing else that runs, a stray name can only have meant that one.
-    let only = drivers.first().filter(|only| {
-        present.len() == 1 && !named.contains(**only) && set.parts_of(only).next().is_some()
-    });
-    let is_alone = set
-        .workloads
-        .iter()
-        .all(|it| it.driver.is_some() || it.with_role(Role::SnapshotController).is_some());
+    let only = drivers
+        .first()
+        .filter(|only| present.len() == 1 && !named.contains(**only) && set.parts_of(only).next().is_some());
+    let is_alone =
+        set.workloads.iter().all(|it| it.driver.is_some() || it.with_role(Role::SnapshotController).is_some());
     for (object, node) in naming {
         let name = node.text();
         let is_real = name.starts_with("kubernetes.io/")
@@ -61,9 +59,8 @@ fn compare(set: &Set<'_>, out: &mut Sink<'_>, naming: &[(&Object, &Node)], drive
             continue;
         }
         let near = closest(name, drivers.iter().copied().take(64)).filter(|_| !is_real);
-        if let Some(meant) = near.or(only
-            .copied()
-            .filter(|it| is_alone && is_known(it) && !name.starts_with("kubernetes.io/")))
+        if let Some(meant) =
+            near.or(only.copied().filter(|it| is_alone && is_known(it) && !name.starts_with("kubernetes.io/")))
         {
             out.warning(
                 object,
@@ -77,22 +74,14 @@ fn compare(set: &Set<'_>, out: &mut Sink<'_>, naming: &[(&Object, &Node)], drive
 
 /// One program under two names, of which one has no node plugin and the other nothing else.
 fn halves(set: &Set<'_>, out: &mut Sink<'_>, running: &[&str]) {
-    let half = |has, lacks| {
-        running
-            .iter()
-            .copied()
-            .filter(move |it| set.part(it, has).is_some() && set.lacks(it, lacks))
-    };
+    let half =
+        |has, lacks| running.iter().copied().filter(move |it| set.part(it, has).is_some() && set.lacks(it, lacks));
     let program = |driver: &str| set.profile(driver).map(|program| &program.name);
     for node_name in half(Role::Registrar, Role::Provisioner).take(64) {
         let other = half(Role::Provisioner, Role::Registrar)
             .find(|it| program(it).is_some() && program(it) == program(node_name));
-        if let Some((controller_name, (workload, container))) =
-            other.zip(set.part(node_name, Role::Driver))
-        {
-            let message = format!(
-                "the node plugin is called `{node_name}`, and the controller `{controller_name}`"
-            );
+        if let Some((controller_name, (workload, container))) = other.zip(set.part(node_name, Role::Driver)) {
+            let message = format!("the node plugin is called `{node_name}`, and the controller `{controller_name}`");
             out.warning(
                 workload.object,
                 container.word_or_name(None),

@@ -26,13 +26,10 @@ const MODES: &str = "volumeLifecycleModes";
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in &set.workloads {
-        for driver in
-            workload.spec["volumes"].items().iter().filter_map(|volume| volume["csi"].get("driver"))
-        {
+        for driver in workload.spec["volumes"].items().iter().filter_map(|volume| volume["csi"].get("driver")) {
             if matches!(set.resolve(CSI_DRIVER, None, driver.text()), Existence::Present(object) if !has_mode(object, "Ephemeral"))
             {
-                let message =
-                    format!("the CSIDriver `{}` does not allow inline volumes", driver.text());
+                let message = format!("the CSIDriver `{}` does not allow inline volumes", driver.text());
                 out.error(
                     workload.object,
                     driver,
@@ -43,22 +40,18 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         }
     }
     for class in set.of(STORAGE_CLASS) {
-        if let Some(object) = set
-            .find(CSI_DRIVER, None, class["provisioner"].text())
-            .filter(|it| !has_mode(it, "Persistent"))
+        if let Some(object) =
+            set.find(CSI_DRIVER, None, class["provisioner"].text()).filter(|it| !has_mode(it, "Persistent"))
         {
-            let message = format!(
-                "the class `{}` makes persistent volumes, which this driver does not allow",
-                class.name()
-            );
+            let message =
+                format!("the class `{}` makes persistent volumes, which this driver does not allow", class.name());
             out.error(object, key(&object["spec"], MODES), &message, "add `Persistent`");
         }
     }
     for object in set.of(CSI_DRIVER) {
         let spec = &object["spec"];
-        let attaches = set
-            .profile(object.name())
-            .is_some_and(|it| it.capabilities.contains(&dunnage_catalog::Capability::Attach));
+        let attaches =
+            set.profile(object.name()).is_some_and(|it| it.capabilities.contains(&dunnage_catalog::Capability::Attach));
         if attaches && spec["attachRequired"].as_bool() == Some(false) {
             let message = "this driver's disks must be attached before they can be mounted";
             out.error(object, key(spec, "attachRequired"), message, "write `attachRequired: true`");
@@ -87,7 +80,5 @@ fn secrets_store(out: &mut Sink<'_>, object: &Object, spec: &Node) {
 fn has_mode(driver: &Object, mode: &str) -> bool {
     let modes = &driver["spec"][MODES];
     let is_default = modes.items().is_empty() && mode == "Persistent";
-    is_default
-        || modes.is_unfilled()
-        || modes.items().iter().any(|it| it.text() == mode || it.is_unfilled())
+    is_default || modes.is_unfilled() || modes.items().iter().any(|it| it.text() == mode || it.is_unfilled())
 }

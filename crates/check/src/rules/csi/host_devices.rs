@@ -38,13 +38,10 @@ pub const RULE: Rule = Rule {
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for (workload, _) in on_linux(set) {
         let Some(driver) = workload.with_role(Role::Driver) else { continue };
-        let attaches = driver
-            .program
-            .is_some_and(|program| program.capabilities.contains(&Capability::Attach));
+        let attaches = driver.program.is_some_and(|program| program.capabilities.contains(&Capability::Attach));
         let has_devices = workload.host_mounts(driver).any(|(_, path)| path.as_str() == "/dev");
         if attaches && !has_devices && !workload.has_vague_mounts(driver) {
-            let message =
-                format!("`{}` will not see disks that are attached after it starts", driver.name());
+            let message = format!("`{}` will not see disks that are attached after it starts", driver.name());
             out.warning(
                 workload.object,
                 key(driver.node, "volumeMounts"),

@@ -30,15 +30,11 @@ pub const RULE: Rule = Rule {
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     let mut first: Option<(&Workload<'_>, Path)> = None;
     for (workload, own) in on_linux(set) {
-        let paths =
-            workload.spec["volumes"].items().iter().map(|volume| &volume["hostPath"]["path"]);
-        let mut assumed = paths
-            .filter_map(|node| Some((node, kubelet_dir_in(&Path::parse(node.text())?)?)))
-            .peekable();
+        let paths = workload.spec["volumes"].items().iter().map(|volume| &volume["hostPath"]["path"]);
+        let mut assumed = paths.filter_map(|node| Some((node, kubelet_dir_in(&Path::parse(node.text())?)?))).peekable();
         let at = assumed.peek().map_or(workload.spec, |(node, _)| node);
         for (node, other) in assumed.filter(|(_, other)| !other.is_in(&own) && !own.is_in(other)) {
-            let message =
-                format!("this puts the kubelet in {other}, and the registrar puts it in {own}");
+            let message = format!("this puts the kubelet in {other}, and the registrar puts it in {own}");
             out.warning(
                 workload.object,
                 node,
@@ -50,22 +46,12 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let real = set.context.facts.kubelet_dir.as_deref().and_then(Path::parse);
         let (neighbour, theirs) = first.get_or_insert_with(|| (workload, own.clone()));
         if let Some(real) = real.as_ref().filter(|real| **real != own) {
-            out.warning(
-                workload.object,
-                at,
-                &format!("this cluster's kubelet is in {real}, not in {own}"),
-                help,
-            );
+            out.warning(workload.object, at, &format!("this cluster's kubelet is in {real}, not in {own}"), help);
         } else if real.is_none()
             && *theirs != own
-            && [neighbour, workload]
-                .iter()
-                .all(|it| Placement::of(it).is_some_and(|it| it.is_everywhere()))
+            && [neighbour, workload].iter().all(|it| Placement::of(it).is_some_and(|it| it.is_everywhere()))
         {
-            let message = format!(
-                "this puts the kubelet in {own}, and {} puts it in {theirs}",
-                neighbour.object.id()
-            );
+            let message = format!("this puts the kubelet in {own}, and {} puts it in {theirs}", neighbour.object.id());
             out.warning(workload.object, at, &message, help);
         }
     }
@@ -74,7 +60,6 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 /// The path up to its last part that is called `kubelet`, if what follows is the kubelet's.
 fn kubelet_dir_in(path: &Path) -> Option<Path> {
     let (start, rest) = path.as_str().rsplit_once("/kubelet")?;
-    let is_kubelets =
-        rest.is_empty() || ["/pods", "/plugins"].iter().any(|folder| rest.starts_with(folder));
+    let is_kubelets = rest.is_empty() || ["/pods", "/plugins"].iter().any(|folder| rest.starts_with(folder));
     Path::parse(&format!("{start}/kubelet")).filter(|_| is_kubelets && !start.starts_with("/etc"))
 }

@@ -5,9 +5,7 @@ use dunnage_catalog::Role;
 use crate::model::{Container, Mounted, Path, Set, Setting, Workload};
 
 /// Each workload that registers a driver with the kubelet, with its registrar.
-pub fn registrars<'s, 'a>(
-    set: &'s Set<'a>,
-) -> impl Iterator<Item = (&'s Workload<'a>, &'s Container<'a>)> {
+pub fn registrars<'s, 'a>(set: &'s Set<'a>) -> impl Iterator<Item = (&'s Workload<'a>, &'s Container<'a>)> {
     set.containers().filter(|(_, it)| it.role() == Some(Role::Registrar) && !it.is_wrapped)
 }
 
@@ -38,27 +36,16 @@ impl<'s, 'a> Socket<'s, 'a> {
         Self::at(workload, driver, setting?)
     }
 
-    fn at(
-        workload: &Workload<'a>,
-        container: &'s Container<'a>,
-        setting: Setting<'s>,
-    ) -> Option<Self> {
-        let is_file = setting.value.starts_with("unix:")
-            || setting.value.starts_with('/')
-            || setting.value.contains('\\');
-        let mounted = workload
-            .follow(container, setting.value)
-            .filter(|_| is_file && !setting.value.contains('@'))?;
+    fn at(workload: &Workload<'a>, container: &'s Container<'a>, setting: Setting<'s>) -> Option<Self> {
+        let is_file =
+            setting.value.starts_with("unix:") || setting.value.starts_with('/') || setting.value.contains('\\');
+        let mounted = workload.follow(container, setting.value).filter(|_| is_file && !setting.value.contains('@'))?;
         Some(Self { container, setting, mounted })
     }
 }
 
 /// The container that is the driver: the one that the catalog knows, or that serves a socket.
 pub fn driver_of<'s, 'a>(workload: &'s Workload<'a>) -> Option<&'s Container<'a>> {
-    let serving =
-        || workload.driver_candidates().find(|it| Socket::of_driver(workload, it).is_some());
-    workload
-        .with_role(Role::Driver)
-        .or_else(serving)
-        .or_else(|| workload.driver_candidates().next())
+    let serving = || workload.driver_candidates().find(|it| Socket::of_driver(workload, it).is_some());
+    workload.with_role(Role::Driver).or_else(serving).or_else(|| workload.driver_candidates().next())
 }

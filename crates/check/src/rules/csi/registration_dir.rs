@@ -31,29 +31,19 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let (object, name) = (workload.object, registrar.name());
         let help = "mount the host path /var/lib/kubelet/plugins_registry at /registration";
         match (&folder.storage, folder.through) {
-            (Storage::Host(path), Some((mount, _)))
-                if path.as_str().split('/').any(|it| it == "plugins_registry") =>
-            {
+            (Storage::Host(path), Some((mount, _))) if path.as_str().split('/').any(|it| it == "plugins_registry") => {
                 if mount["readOnly"].as_bool() == Some(true) {
-                    let message =
-                        format!("`{name}` cannot register the driver through a read-only mount");
+                    let message = format!("`{name}` cannot register the driver through a read-only mount");
                     out.error(object, key(mount, "readOnly"), &message, "remove `readOnly`");
                 }
             }
             (Storage::Host(path), Some((_, volume))) => {
-                let message = format!(
-                    "`{name}` registers in {path}, and the kubelet watches only `plugins_registry`"
-                );
+                let message = format!("`{name}` registers in {path}, and the kubelet watches only `plugins_registry`");
                 out.error(object, &volume["hostPath"]["path"], &message, help);
             }
             (_, through) => {
                 let at = through.map_or(registrar.word_or_name(None), |(_, volume)| volume);
-                out.error(
-                    object,
-                    at,
-                    &format!("`{name}` registers in a folder that is not on the node"),
-                    help,
-                );
+                out.error(object, at, &format!("`{name}` registers in a folder that is not on the node"), help);
             }
         }
     }

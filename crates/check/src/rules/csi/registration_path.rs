@@ -38,37 +38,17 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let Some(told) = Path::parse(given.value) else { continue };
         match &socket.mounted.storage {
             Storage::Host(real) if *real != told => {
-                let tail = |path: &Path| {
-                    path.as_str().rsplit_once("/plugins").map(|(_, tail)| tail.to_owned())
-                };
+                let tail = |path: &Path| path.as_str().rsplit_once("/plugins").map(|(_, tail)| tail.to_owned());
                 let is_certain = tail(real).is_none() || tail(real) != tail(&told);
-                let message =
-                    format!("the kubelet is sent to {told}, but on the node the socket is {real}");
-                let help = format!(
-                    "write `--kubelet-registration-path={real}`, or move the socket's host path"
-                );
-                out.add(
-                    Severity::error_if(is_certain),
-                    workload.object,
-                    given.node,
-                    &message,
-                    &help,
-                );
+                let message = format!("the kubelet is sent to {told}, but on the node the socket is {real}");
+                let help = format!("write `--kubelet-registration-path={real}`, or move the socket's host path");
+                out.add(Severity::error_if(is_certain), workload.object, given.node, &message, &help);
             }
             Storage::Volume(name, _) => {
-                let message = format!(
-                    "the socket is in the volume `{name}`, which is not on the node for the kubelet to reach"
-                );
-                let help = format!(
-                    "make it `hostPath: {{path: {}, type: DirectoryOrCreate}}`",
-                    told.parent()
-                );
-                out.error(
-                    workload.object,
-                    workload.volume(name).unwrap_or(given.node),
-                    &message,
-                    &help,
-                );
+                let message =
+                    format!("the socket is in the volume `{name}`, which is not on the node for the kubelet to reach");
+                let help = format!("make it `hostPath: {{path: {}, type: DirectoryOrCreate}}`", told.parent());
+                out.error(workload.object, workload.volume(name).unwrap_or(given.node), &message, &help);
             }
             _ => {}
         }

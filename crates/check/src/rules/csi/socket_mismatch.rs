@@ -30,27 +30,18 @@ pub const RULE: Rule = Rule {
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in set.workloads.iter().filter(|workload| workload.has_sidecars()) {
-        let served: Vec<_> =
-            workload.driver_candidates().filter_map(|it| Socket::of_driver(workload, it)).collect();
+        let served: Vec<_> = workload.driver_candidates().filter_map(|it| Socket::of_driver(workload, it)).collect();
         let sidecars = workload.running().filter(|container| container.is_sidecar());
         let sought: Vec<_> = sidecars.filter_map(|it| Socket::of_sidecar(workload, it)).collect();
-        let (private, shared): (Vec<_>, Vec<_>) =
-            sought.iter().partition(|it| it.mounted.storage == Storage::Private);
+        let (private, shared): (Vec<_>, Vec<_>) = sought.iter().partition(|it| it.mounted.storage == Storage::Private);
         for socket in private {
             let (name, path) = (socket.container.name(), socket.setting.value);
             let message = format!("`{name}` looks for the driver at {path}, which is on no volume");
-            out.error(
-                workload.object,
-                socket.setting.node,
-                &message,
-                &advice(workload, socket, served.first()),
-            );
+            out.error(workload.object, socket.setting.node, &message, &advice(workload, socket, served.first()));
         }
-        let unserved: Vec<_> =
-            shared.iter().filter(|it| !could_be_served(workload, &served, it)).collect();
-        let is_certain = |driver: &Socket<'_, '_>| {
-            driver.container.program.is_some() || driver.setting.node.text().starts_with('-')
-        };
+        let unserved: Vec<_> = shared.iter().filter(|it| !could_be_served(workload, &served, it)).collect();
+        let is_certain =
+            |driver: &Socket<'_, '_>| driver.container.program.is_some() || driver.setting.node.text().starts_with('-');
         match served.as_slice() {
             // When the sidecars agree among themselves, the driver is the one to move.
             [driver]
@@ -73,10 +64,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             }
             _ => {
                 for socket in unserved {
-                    let message = format!(
-                        "no container serves the socket that `{}` looks for",
-                        socket.container.name()
-                    );
+                    let message =
+                        format!("no container serves the socket that `{}` looks for", socket.container.name());
                     let severity = Severity::error_if(served.iter().any(is_certain));
                     out.add(
                         severity,
@@ -91,48 +80,29 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     }
 }
 
-fn could_be_served<'a>(
-    workload: &Workload<'a>,
-    served: &[Socket<'_, 'a>],
-    sought: &Socket<'_, 'a>,
-) -> bool {
+fn could_be_served<'a>(workload: &Workload<'a>, served: &[Socket<'_, 'a>], sought: &Socket<'_, 'a>) -> bool {
     let storage = &sought.mounted.storage;
     let mentions = |container: &Container<'a>| {
         let paths = container.texts().filter_map(|text| text.rsplit('=').next());
         paths.filter_map(|path| workload.follow(container, path)).any(|it| it.storage == *storage)
     };
-    let could_serve = |container: &Container<'a>| match served
-        .iter()
-        .find(|it| std::ptr::eq(it.container, container))
-    {
-        Some(socket) => {
-            socket.mounted.storage == *storage || container.program.is_none() && mentions(container)
-        }
+    let could_serve = |container: &Container<'a>| match served.iter().find(|it| std::ptr::eq(it.container, container)) {
+        Some(socket) => socket.mounted.storage == *storage || container.program.is_none() && mentions(container),
         None if container.calls_a_driver() && !served.is_empty() => false,
-        None => {
-            workload.has_vague_mounts(container) || path_to(workload, container, storage).is_some()
-        }
+        None => workload.has_vague_mounts(container) || path_to(workload, container, storage).is_some(),
     };
     // A socket on the node may be served by another pod.
     let is_elsewhere = matches!(storage, Storage::Host(_)) && served.is_empty();
-    is_elsewhere
-        || workload.driver_candidates().next().is_none()
-        || workload.driver_candidates().any(could_serve)
+    is_elsewhere || workload.driver_candidates().next().is_none() || workload.driver_candidates().any(could_serve)
 }
 
 /// The path under which a container sees a file.
-fn path_to<'a>(
-    workload: &Workload<'a>,
-    container: &Container<'a>,
-    file: &Storage<'a>,
-) -> Option<String> {
+fn path_to<'a>(workload: &Workload<'a>, container: &Container<'a>, file: &Storage<'a>) -> Option<String> {
     container.mounts().iter().find_map(|mount| {
         let folder = mount["mountPath"].text();
         let rest = match (file, &workload.follow(container, folder)?.storage) {
             (Storage::Host(path), Storage::Host(root)) => path.below(root)?,
-            (Storage::Volume(name, path), Storage::Volume(other, root)) if name == other => {
-                path.below(root)?
-            }
+            (Storage::Volume(name, path), Storage::Volume(other, root)) if name == other => path.below(root)?,
             _ => return None,
         };
         Some(format!("{}{rest}", folder.trim_end_matches('/')))
@@ -140,15 +110,9 @@ fn path_to<'a>(
 }
 
 /// How to bring `wrong` to the socket of `right`.
-fn advice<'a>(
-    workload: &Workload<'a>,
-    wrong: &Socket<'_, 'a>,
-    right: Option<&Socket<'_, 'a>>,
-) -> String {
-    let Some((right, (_, volume))) = right.and_then(|right| Some((right, right.mounted.through?)))
-    else {
-        return "mount one volume in the driver and in its sidecars, and put the socket there"
-            .to_owned();
+fn advice<'a>(workload: &Workload<'a>, wrong: &Socket<'_, 'a>, right: Option<&Socket<'_, 'a>>) -> String {
+    let Some((right, (_, volume))) = right.and_then(|right| Some((right, right.mounted.through?))) else {
+        return "mount one volume in the driver and in its sidecars, and put the socket there".to_owned();
     };
     let (name, other) = (wrong.container.name(), right.container.name());
     match path_to(workload, wrong.container, &right.mounted.storage) {

@@ -30,25 +30,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
-    for object in
-        set.of(RESOURCE_SET).filter(|it| matches!(it["spec"]["strategy"].text(), "" | "ApplyOnce"))
-    {
-        let mut delivered =
-            carriers(set, object).flat_map(|carrier| embedded_objects(carrier).objects);
+    for object in set.of(RESOURCE_SET).filter(|it| matches!(it["spec"]["strategy"].text(), "" | "ApplyOnce")) {
+        let mut delivered = carriers(set, object).flat_map(|carrier| embedded_objects(carrier).objects);
         let is_storage = delivered.any(|it| {
-            let runs_driver = Workload::new(&it, None)
-                .is_some_and(|it| it.running().any(|it| it.program.is_some()));
+            let runs_driver = Workload::new(&it, None).is_some_and(|it| it.running().any(|it| it.program.is_some()));
             runs_driver || CSI_DRIVER.describes(&it) || STORAGE_CLASS.describes(&it)
         });
         if is_storage {
-            let help =
-                "write `strategy: Reconcile`; the field cannot change, so replace an existing set";
-            out.warning(
-                object,
-                key(&object["spec"], "strategy"),
-                "`ApplyOnce` never upgrades the driver",
-                help,
-            );
+            let help = "write `strategy: Reconcile`; the field cannot change, so replace an existing set";
+            out.warning(object, key(&object["spec"], "strategy"), "`ApplyOnce` never upgrades the driver", help);
         }
     }
 }

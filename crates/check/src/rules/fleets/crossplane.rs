@@ -44,9 +44,7 @@ impl<'a> Selection<'a> {
     /// Labels are compared as written, so a variable matches only itself.
     pub fn matches(&self) -> Vec<&'a Object> {
         let has_labels = |it: &&Object| {
-            self.labels()
-                .iter()
-                .all(|label| it["metadata"]["labels"][label.key.as_str()] == label.value)
+            self.labels().iter().all(|label| it["metadata"]["labels"][label.key.as_str()] == label.value)
         };
         self.candidates.iter().copied().filter(has_labels).collect()
     }
@@ -65,43 +63,26 @@ fn selection<'a>(set: &Set<'a>, from: &'a Object, entry: &'a Entry) -> Option<Se
     // A value or a reference that is given already wins over the selector.
     let parameters: &Node = &from["spec"]["forProvider"];
     let is_settled = parameters.get(field).or(parameters.get(&format!("{field}Ref"))).is_some();
-    (!is_settled && candidates.len() <= MOST_CANDIDATES).then_some(Selection {
-        from,
-        entry,
-        kind,
-        candidates,
-    })
+    (!is_settled && candidates.len() <= MOST_CANDIDATES).then_some(Selection { from, entry, kind, candidates })
 }
 
-fn targets<'a>(
-    set: &Set<'a>,
-    from: &Object,
-    field: &str,
-) -> Option<(&'static str, Vec<&'a Object>)> {
+fn targets<'a>(set: &Set<'a>, from: &Object, field: &str) -> Option<(&'static str, Vec<&'a Object>)> {
     let &(_, service, kind) = TARGETS.iter().find(|(known, _, _)| *known == field)?;
-    let groups =
-        ["aws.upbound.io", "aws.m.upbound.io"].map(|provider| format!("{service}.{provider}"));
-    let group = groups.iter().find(|group| {
-        from.group().split_once('.').map(|it| it.1) == group.split_once('.').map(|it| it.1)
-    })?;
+    let groups = ["aws.upbound.io", "aws.m.upbound.io"].map(|provider| format!("{service}.{provider}"));
+    let group = groups
+        .iter()
+        .find(|group| from.group().split_once('.').map(|it| it.1) == group.split_once('.').map(|it| it.1))?;
     Some((kind, set.of(Kind::new(group, kind)).take(MOST_CANDIDATES + 1).collect()))
 }
 
 /// The objects of the set that a field leads to, by its reference or its selector.
-pub fn resolve<'a>(
-    set: &Set<'a>,
-    from: &'a Object,
-    field: &str,
-) -> Option<(&'a Entry, Vec<&'a Object>)> {
+pub fn resolve<'a>(set: &Set<'a>, from: &'a Object, field: &str) -> Option<(&'a Entry, Vec<&'a Object>)> {
     let parameters = &from["spec"]["forProvider"];
     if let Some(entry) = parameters.entry(&format!("{field}Ref")) {
         let (_, candidates) = targets(set, from, field)?;
         return Some((
             entry,
-            candidates
-                .into_iter()
-                .filter(|it| it["metadata"]["name"] == entry.value["name"])
-                .collect(),
+            candidates.into_iter().filter(|it| it["metadata"]["name"] == entry.value["name"]).collect(),
         ));
     }
     let selection = selection(set, from, parameters.entry(&format!("{field}Selector"))?)?;

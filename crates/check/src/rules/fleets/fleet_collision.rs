@@ -31,21 +31,14 @@ pub const RULE: Rule = Rule {
 const SHARED_KINDS: [&str; 3] = ["Namespace", "CustomResourceDefinition", "ProviderConfig"];
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    let file_of =
-        |object: &Object| object.origin.as_ref().map(|origin| Arc::as_ptr(&origin.source));
+    let file_of = |object: &Object| object.origin.as_ref().map(|origin| Arc::as_ptr(&origin.source));
     let per_cluster: HashMap<_, &str> =
         set.objects.iter().filter_map(|it| Some((file_of(it), cluster_variable(it)?))).collect();
     for object in set.objects.iter().filter(|object| !SHARED_KINDS.contains(&object.kind())) {
         let Some(variable) = per_cluster.get(&file_of(object)) else { continue };
         let (name, namespace) = (&object["metadata"]["name"], &object["metadata"]["namespace"]);
-        if name.as_str().is_some()
-            && !is_templated(object, name)
-            && !is_templated(object, namespace)
-        {
-            let message = format!(
-                "every cluster that is rendered from this template makes the same {}",
-                object.id()
-            );
+        if name.as_str().is_some() && !is_templated(object, name) && !is_templated(object, namespace) {
+            let message = format!("every cluster that is rendered from this template makes the same {}", object.id());
             out.warning(
                 object,
                 name,

@@ -39,10 +39,8 @@ const POD_IDENTITY: &str = "pods.eks.amazonaws.com";
 const WEB_IDENTITY: &str = "sts:AssumeRoleWithWebIdentity";
 
 /// The account that each EKS add-on's controller runs as, in `kube-system`.
-const ACCOUNTS: [(&str, &str); 2] = [
-    ("aws-ebs-csi-driver", "ebs-csi-controller-sa"),
-    ("aws-efs-csi-driver", "efs-csi-controller-sa"),
-];
+const ACCOUNTS: [(&str, &str); 2] =
+    [("aws-ebs-csi-driver", "ebs-csi-controller-sa"), ("aws-efs-csi-driver", "efs-csi-controller-sa")];
 
 fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
     for &object in set.objects.iter().filter(|object| object.group().starts_with("eks.aws.")) {
@@ -57,16 +55,10 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
             let Ok(policy) = serde_json::from_str::<serde_json::Value>(text).map(Node::from) else {
                 continue;
             };
-            let allowing = each(&policy["Statement"])
-                .iter()
-                .filter(|it| it["Effect"].text() == "Allow")
-                .collect_vec();
+            let allowing = each(&policy["Statement"]).iter().filter(|it| it["Effect"].text() == "Allow").collect_vec();
             if let Some(needed) = fault(object, &allowing) {
-                let message = format!(
-                    "the role `{}` trusts {}, so the driver cannot assume it",
-                    role.name(),
-                    trusted(&allowing)
-                );
+                let message =
+                    format!("the role `{}` trusts {}, so the driver cannot assume it", role.name(), trusted(&allowing));
                 let help = format!("in place of {}, use a role that trusts {needed}", cite(role));
                 out.add(Severity::error_if(roles.len() == 1), object, entry, &message, &help);
             }
@@ -76,11 +68,8 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
 
 /// What the role should trust, unless it does.
 fn pod_identity_fault(_: &Object, statements: &[&Node]) -> Option<String> {
-    let is_for_pods = |it: &&&Node| {
-        it["Principal"].text() == "*" || lists(&it["Principal"]["Service"], POD_IDENTITY)
-    };
-    let allows =
-        |action| statements.iter().filter(is_for_pods).any(|it| lists(&it["Action"], action));
+    let is_for_pods = |it: &&&Node| it["Principal"].text() == "*" || lists(&it["Principal"]["Service"], POD_IDENTITY);
+    let allows = |action| statements.iter().filter(is_for_pods).any(|it| lists(&it["Action"], action));
     (!allows("sts:AssumeRole") || !allows("sts:TagSession"))
         .then(|| format!("`{POD_IDENTITY}` for `sts:AssumeRole` and `sts:TagSession`"))
 }
@@ -90,10 +79,8 @@ fn web_identity_fault(addon: &Object, statements: &[&Node]) -> Option<String> {
     let account = ACCOUNTS.iter().find(|(known, _)| *known == name).map(|(_, account)| *account);
     let subject = format!("system:serviceaccount:kube-system:{}", account.unwrap_or("ACCOUNT"));
     let admits = |statement: &&Node| {
-        let conditions =
-            statement["Condition"].entries().iter().filter(|it| !it.key.contains("Not"));
-        let mut subjects =
-            conditions.flat_map(|it| it.value.entries()).filter(|it| it.key.ends_with(":sub"));
+        let conditions = statement["Condition"].entries().iter().filter(|it| !it.key.contains("Not"));
+        let mut subjects = conditions.flat_map(|it| it.value.entries()).filter(|it| it.key.ends_with(":sub"));
         statement["Principal"].get("Federated").is_some()
             && lists(&statement["Action"], WEB_IDENTITY)
             && (account.is_none() || subjects.all(|it| lists(&it.value, &subject)))
@@ -104,8 +91,7 @@ fn web_identity_fault(addon: &Object, statements: &[&Node]) -> Option<String> {
 }
 
 fn trusted(statements: &[&Node]) -> String {
-    let principals =
-        statements.iter().flat_map(|it| it["Principal"].entries()).flat_map(|it| each(&it.value));
+    let principals = statements.iter().flat_map(|it| it["Principal"].entries()).flat_map(|it| each(&it.value));
     let names = principals.map(|it| format!("`{}`", it.text())).unique().join(" and ");
     let is_limited = names.contains(POD_IDENTITY) || names.contains("oidc");
     if names.is_empty() {

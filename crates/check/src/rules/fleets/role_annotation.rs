@@ -24,12 +24,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let parts: Vec<&str> = arn.text().splitn(6, ':').collect();
         let is_role = matches!(parts.as_slice(), ["arn", _, "iam", _, _, resource] if resource.starts_with("role/"));
         if !is_role && !arn.text().is_empty() && is_known(arn.text()) {
-            out.error(
-                account,
-                arn,
-                "this is not the ARN of an IAM role",
-                "write `arn:aws:iam::ACCOUNT:role/NAME`",
-            );
+            out.error(account, arn, "this is not the ARN of an IAM role", "write `arn:aws:iam::ACCOUNT:role/NAME`");
         }
     }
 }

@@ -25,26 +25,18 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const HELP: &str =
-    "select by a label that holds the cluster's name, and put that label on what is selected";
+const HELP: &str = "select by a label that holds the cluster's name, and put that label on what is selected";
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    for selection in
-        selections(set).filter(|it| !it.is_narrowed() && is_fixed(it.from, it.labels()))
-    {
+    for selection in selections(set).filter(|it| !it.is_narrowed() && is_fixed(it.from, it.labels())) {
         if selection.matches().iter().any(|target| is_per_cluster(target)) {
-            let message = format!(
-                "`{}` would match another cluster's {} too",
-                selection.entry.key, selection.kind
-            );
+            let message = format!("`{}` would match another cluster's {} too", selection.entry.key, selection.kind);
             out.warning(selection.from, selection.entry, &message, HELP);
         }
     }
     for resource_set in set.of(RESOURCE_SET).filter(|it| is_per_cluster(it)) {
         let (spec, selector) = (&resource_set["spec"], &resource_set["spec"]["clusterSelector"]);
-        if is_fixed(resource_set, selector["matchLabels"].entries())
-            && selector.get("matchExpressions").is_none()
-        {
+        if is_fixed(resource_set, selector["matchLabels"].entries()) && selector.get("matchExpressions").is_none() {
             out.warning(
                 resource_set,
                 key(spec, "clusterSelector"),
@@ -57,8 +49,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 
 /// Each cluster has its own, side by side with the others'.
 fn is_per_cluster(object: &Object) -> bool {
-    is_templated(object, &object["metadata"]["name"])
-        && !is_templated(object, &object["metadata"]["namespace"])
+    is_templated(object, &object["metadata"]["name"]) && !is_templated(object, &object["metadata"]["namespace"])
 }
 
 fn is_fixed(object: &Object, labels: &[Entry]) -> bool {

@@ -57,18 +57,11 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 
 fn nearest(selection: &Selection<'_>) -> String {
     let differences = |object: &dunnage_manifest::Object| {
-        let differing =
-            selection.labels().iter().filter(|it| object.label(&it.key) != it.value.as_str());
+        let differing = selection.labels().iter().filter(|it| object.label(&it.key) != it.value.as_str());
         differing.map(|it| format!("`{}: {}`", it.key, it.value.text())).collect_vec()
     };
     let nearest = selection.candidates.iter().min_by_key(|object| differences(object).len());
     nearest
-        .map(|it| {
-            format!(
-                "the nearest is `{}`, which lacks the label {}",
-                it.name(),
-                differences(it).join(" and ")
-            )
-        })
+        .map(|it| format!("the nearest is `{}`, which lacks the label {}", it.name(), differences(it).join(" and ")))
         .unwrap_or_default()
 }

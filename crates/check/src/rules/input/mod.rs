@@ -12,13 +12,8 @@ use dunnage_stack::spec::Allow;
 use super::Rule;
 use crate::{Finding, Report, Severity};
 
-pub(super) const RULES: &[Rule] = &[
-    invalid_yaml::RULE,
-    invalid_input::RULE,
-    bad_variable::RULE,
-    unfilled_variable::RULE,
-    unknown_rule::RULE,
-];
+pub(super) const RULES: &[Rule] =
+    &[invalid_yaml::RULE, invalid_input::RULE, bad_variable::RULE, unfilled_variable::RULE, unknown_rule::RULE];
 
 /// No excerpt is shown: text that did not parse cannot be searched for the Secrets in it.
 pub(crate) fn report(problems: &[Problem], allow: &[Allow]) -> Report {
@@ -29,14 +24,10 @@ pub(crate) fn report(problems: &[Problem], allow: &[Allow]) -> Report {
                 report.leave_unchecked("other YAML");
                 continue;
             }
-            ProblemKind::Syntax => {
-                (invalid_yaml::RULE, "check the indentation and the quotes here")
-            }
+            ProblemKind::Syntax => (invalid_yaml::RULE, "check the indentation and the quotes here"),
             ProblemKind::Limit => (invalid_yaml::RULE, "split the input up"),
             ProblemKind::Variable => (bad_variable::RULE, "correct the expression, or its value"),
-            ProblemKind::Unreadable | ProblemKind::Invalid => {
-                (invalid_input::RULE, "correct the input")
-            }
+            ProblemKind::Unreadable | ProblemKind::Invalid => (invalid_input::RULE, "correct the input"),
         };
         if allow.iter().any(|allow| allow.rule == rule.name && allow.object.is_none()) {
             report.allowed += 1;

@@ -22,9 +22,7 @@ pub const RULE: Rule = Rule {
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for object in set.objects.iter().filter(|_| !set.context.facts.is_offline()) {
         let names = [&object["metadata"]["name"], &object["metadata"]["namespace"]];
-        for node in
-            names.into_iter().chain(object.containers().map(|container| &container["image"]))
-        {
+        for node in names.into_iter().chain(object.containers().map(|container| &container["image"])) {
             if let Some(name) = uses(node.text()).map(|found| found.name).next() {
                 let message = format!("the variable `{name}` was never filled");
                 out.error(object, node, &message, &format!("give its value with `--var {name}=…`"));

@@ -18,9 +18,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    let complaint = |name: &str| {
-        Some((format!("there is no rule `{name}` to allow"), Rule::named(name).err()?))
-    };
+    let complaint = |name: &str| Some((format!("there is no rule `{name}` to allow"), Rule::named(name).err()?));
     for object in &set.objects {
         let annotation = &object["metadata"]["annotations"][ALLOW_ANNOTATION];
         let names = annotation.text().split(',').map(str::trim).filter(|name| !name.is_empty());
@@ -29,9 +27,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         }
     }
     let allowed = set.context.allow.iter().map(|allow| allow.rule.as_str());
-    for (message, help) in
-        allowed.filter(|name| !ALLOWABLE_REFUSALS.contains(name)).filter_map(complaint)
-    {
+    for (message, help) in allowed.filter(|name| !ALLOWABLE_REFUSALS.contains(name)).filter_map(complaint) {
         out.report.findings.push(Finding::new(RULE.name, Severity::Warning, message, help));
     }
 }

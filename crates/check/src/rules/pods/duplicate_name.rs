@@ -40,21 +40,10 @@ fn each<'a>(list: &'a Node, key: &'static str) -> impl Iterator<Item = &'a Node>
     list.items().iter().map(move |item| &item[key])
 }
 
-fn unique<'a>(
-    out: &mut Sink<'_>,
-    object: &Object,
-    what: &str,
-    names: impl Iterator<Item = &'a Node>,
-) {
+fn unique<'a>(out: &mut Sink<'_>, object: &Object, what: &str, names: impl Iterator<Item = &'a Node>) {
     let mut seen = HashSet::new();
     for name in names.filter(|name| !name.text().is_empty() && !seen.insert(name.text())) {
         let message = format!("the {what} `{}` is there twice", name.text());
-        out.add(
-            Severity::error_if(what != "variable"),
-            object,
-            name,
-            &message,
-            "remove one, or rename it",
-        );
+        out.add(Severity::error_if(what != "variable"), object, name, &message, "remove one, or rename it");
     }
 }

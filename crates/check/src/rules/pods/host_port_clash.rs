@@ -36,20 +36,12 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in set.workloads.iter().filter(|workload| workload.replicas() != Some(0)) {
         for port in host_ports(workload) {
             let rivals = taken.entry((port.number, port.protocol)).or_default();
-            let overlapping = rivals
-                .iter()
-                .take(MOST_RIVALS)
-                .filter(|(_, it)| addresses_overlap(it.address, port.address));
-            let clashes =
-                overlapping.filter_map(|(rival, _)| Some((severity(workload, rival)?, rival)));
+            let overlapping =
+                rivals.iter().take(MOST_RIVALS).filter(|(_, it)| addresses_overlap(it.address, port.address));
+            let clashes = overlapping.filter_map(|(rival, _)| Some((severity(workload, rival)?, rival)));
             if let Some((severity, rival)) = clashes.min_by_key(|(severity, _)| *severity) {
-                let message = format!(
-                    "port {} of the node is also taken by {}",
-                    port.number,
-                    rival.object.id()
-                );
-                let help =
-                    format!("move this or {} to another port, with its probes", cite(rival.object));
+                let message = format!("port {} of the node is also taken by {}", port.number, rival.object.id());
+                let help = format!("move this or {} to another port, with its probes", cite(rival.object));
                 out.add(severity, workload.object, port.node, &message, &help);
             }
             rivals.push((workload, port));
@@ -60,12 +52,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 /// None if the two never meet.
 fn severity(one: &Workload<'_>, other: &Workload<'_>) -> Option<Severity> {
     let (ours, theirs) = (Placement::of(one)?, Placement::of(other)?);
-    let can_meet = one.is_windows() == other.is_windows()
-        && one.object.id() != other.object.id()
-        && ours.overlaps(&theirs);
-    let must_meet = one.is_daemon_set()
-        && other.is_daemon_set()
-        && ours.is_everywhere()
-        && theirs.is_everywhere();
+    let can_meet =
+        one.is_windows() == other.is_windows() && one.object.id() != other.object.id() && ours.overlaps(&theirs);
+    let must_meet = one.is_daemon_set() && other.is_daemon_set() && ours.is_everywhere() && theirs.is_everywhere();
     can_meet.then_some(Severity::error_if(must_meet))
 }

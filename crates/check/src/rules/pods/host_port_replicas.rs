@@ -31,15 +31,12 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let is_spread = workload.spec["affinity"].get("podAntiAffinity").is_some()
             || workload.spec.get("topologySpreadConstraints").is_some();
         if let Some(port) = ports.iter().find(|port| port.is_declared) {
-            let message = format!(
-                "{replicas} replicas take port {} of their node, so they need {replicas} nodes",
-                port.number
-            );
+            let message =
+                format!("{replicas} replicas take port {} of their node, so they need {replicas} nodes", port.number);
             let help = "on a smaller cluster, run fewer replicas or leave the host's network";
             out.note(object, port.node, &message, help);
         } else if let Some(port) = ports.first().filter(|_| !is_spread) {
-            let message =
-                format!("two replicas on one node would both listen on port {}", port.number);
+            let message = format!("two replicas on one node would both listen on port {}", port.number);
             out.warning(
                 object,
                 port.node,

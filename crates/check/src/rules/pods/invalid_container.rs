@@ -58,32 +58,20 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 
 impl Judge<'_, '_, '_> {
     fn refuse(&mut self, at: impl Place, fault: &str, help: &str) {
-        self.out.error(
-            self.workload.object,
-            at,
-            &format!("`{}` {fault}", self.container.name()),
-            help,
-        );
+        self.out.error(self.workload.object, at, &format!("`{}` {fault}", self.container.name()), help);
     }
 
     fn image(&mut self) {
         let image = self.container.image();
         let ImageRef { repository, tag, .. } = ImageRef::parse(image.text());
         let path = repository.split_once('/').map_or(repository, |(_, path)| path);
-        let is_tag = |tag: &str| {
-            !tag.is_empty()
-                && tag.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
-        };
-        let is_path =
-            path.split('/').all(|part| is_tag(part) && !part.contains(char::is_uppercase));
+        let is_tag =
+            |tag: &str| !tag.is_empty() && tag.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
+        let is_path = path.split('/').all(|part| is_tag(part) && !part.contains(char::is_uppercase));
         if image.is_null() || image.as_str() == Some("") {
             self.refuse(self.container.node, "has no image", "add `image`");
         } else if image.as_str().is_some_and(is_known) && !(is_path && tag.is_none_or(is_tag)) {
-            self.refuse(
-                image,
-                "has a malformed image name",
-                "write REGISTRY/PATH:TAG, with the path in lower case",
-            );
+            self.refuse(image, "has a malformed image name", "write REGISTRY/PATH:TAG, with the path in lower case");
         }
     }
 
@@ -96,29 +84,19 @@ impl Judge<'_, '_, '_> {
                 "remove this line",
             );
         }
-        let setting =
-            |name: &str| context.get(name).unwrap_or(&self.workload.spec["securityContext"][name]);
+        let setting = |name: &str| context.get(name).unwrap_or(&self.workload.spec["securityContext"][name]);
         let (user, non_root) = (setting("runAsUser"), setting("runAsNonRoot"));
         if user.as_i64() == Some(0) && non_root.as_bool() == Some(true) {
-            self.refuse(
-                user,
-                "must not run as root, but its user is 0",
-                "set `runAsNonRoot: false` on the container",
-            );
+            self.refuse(user, "must not run as root, but its user is 0", "set `runAsNonRoot: false` on the container");
         }
     }
 
     fn resources(&mut self, resources: &Node) {
-        let amount = |node: &Node| {
-            node.as_i64().map(|it| it as f64).or_else(|| quantity::parse(&node.as_written()?))
-        };
+        let amount = |node: &Node| node.as_i64().map(|it| it as f64).or_else(|| quantity::parse(&node.as_written()?));
         for request in resources["requests"].entries() {
             let limit = amount(&resources["limits"][request.key.as_str()]);
             // The margin covers two spellings of one amount, such as 0.3 and 300m.
-            if amount(&request.value)
-                .zip(limit)
-                .is_some_and(|(request, limit)| request > limit * (1.0 + 1e-9))
-            {
+            if amount(&request.value).zip(limit).is_some_and(|(request, limit)| request > limit * (1.0 + 1e-9)) {
                 self.refuse(
                     &request.value,
                     &format!("requests more {} than its limit", request.key),
@@ -129,8 +107,7 @@ impl Judge<'_, '_, '_> {
     }
 
     fn port(&mut self, port: &Node) {
-        let (inside, outside) =
-            (port["containerPort"].as_i64(), port["hostPort"].as_i64().filter(|&it| it != 0));
+        let (inside, outside) = (port["containerPort"].as_i64(), port["hostPort"].as_i64().filter(|&it| it != 0));
         if [inside, outside].into_iter().flatten().any(|number| !(1..=65535).contains(&number)) {
             self.refuse(port, "has a port that is out of range", "use one from 1 to 65535");
         } else if self.workload.is_on_host_network()
@@ -153,37 +130,20 @@ impl Judge<'_, '_, '_> {
         }
         let field = &source["fieldRef"]["fieldPath"];
         let Some(path) = field.as_str().filter(|path| is_known(path)) else { return };
-        let is_keyed = ["metadata.labels['", "metadata.annotations['"]
-            .iter()
-            .any(|start| path.starts_with(start));
+        let is_keyed = ["metadata.labels['", "metadata.annotations['"].iter().any(|start| path.starts_with(start));
         if !is_keyed && !POD_FIELDS.contains(&path) {
-            self.refuse(
-                field,
-                &format!("cannot take `{name}` from `{path}`"),
-                &suggestion(path, POD_FIELDS),
-            );
+            self.refuse(field, &format!("cannot take `{name}` from `{path}`"), &suggestion(path, POD_FIELDS));
         }
     }
 
     fn probe(&mut self, name: &str, probe: &Node) {
-        let handlers = ["exec", "httpGet", "tcpSocket", "grpc"]
-            .iter()
-            .filter(|it| probe.get(it).is_some())
-            .count();
+        let handlers = ["exec", "httpGet", "tcpSocket", "grpc"].iter().filter(|it| probe.get(it).is_some()).count();
         if handlers != 1 {
             let help = "give it exactly one of `httpGet`, `tcpSocket`, `grpc` and `exec`";
-            self.refuse(
-                key(self.container.node, name),
-                &format!("has a `{name}` with {handlers} handlers"),
-                help,
-            );
+            self.refuse(key(self.container.node, name), &format!("has a `{name}` with {handlers} handlers"), help);
         }
         if name != "readinessProbe" && probe["successThreshold"].as_i64().is_some_and(|it| it > 1) {
-            self.refuse(
-                &probe["successThreshold"],
-                &format!("has a `{name}` that needs several successes"),
-                "write 1",
-            );
+            self.refuse(&probe["successThreshold"], &format!("has a `{name}` that needs several successes"), "write 1");
         }
     }
 }

@@ -43,48 +43,27 @@ fn restart_policy(workload: &Workload<'_>, out: &mut Sink<'_>) {
         ("batch", "" | "Always") => "write `restartPolicy: OnFailure` or `Never`",
         _ => return,
     };
-    out.error(
-        object,
-        policy,
-        &format!("a {} cannot have this restart policy", object.kind()),
-        help,
-    );
+    out.error(object, policy, &format!("a {} cannot have this restart policy", object.kind()), help);
 }
 
 fn strategy(workload: &Workload<'_>, strategy: &Node, out: &mut Sink<'_>) {
     let (object, Some(rolling)) = (workload.object, strategy.get("rollingUpdate")) else { return };
     let at = key(strategy, "rollingUpdate");
-    let is_zero =
-        |name: &str| rolling.get(name).map(|it| it.as_i64() == Some(0) || it.text() == "0%");
+    let is_zero = |name: &str| rolling.get(name).map(|it| it.as_i64() == Some(0) || it.text() == "0%");
     if strategy["type"].text() == "Recreate" {
-        out.error(
-            object,
-            at,
-            "a `Recreate` strategy takes no `rollingUpdate`",
-            "remove `rollingUpdate`",
-        );
-    } else if is_zero("maxUnavailable") == Some(true)
-        && is_zero("maxSurge").unwrap_or(workload.is_daemon_set())
-    {
-        out.error(
-            object,
-            at,
-            "`maxUnavailable` and `maxSurge` cannot both be 0",
-            "raise one of them",
-        );
+        out.error(object, at, "a `Recreate` strategy takes no `rollingUpdate`", "remove `rollingUpdate`");
+    } else if is_zero("maxUnavailable") == Some(true) && is_zero("maxSurge").unwrap_or(workload.is_daemon_set()) {
+        out.error(object, at, "`maxUnavailable` and `maxSurge` cannot both be 0", "raise one of them");
     }
 }
 
 fn toleration(workload: &Workload<'_>, toleration: &Node, out: &mut Sink<'_>) {
-    let (has_key, has_value) =
-        (!toleration["key"].text().is_empty(), !toleration["value"].text().is_empty());
+    let (has_key, has_value) = (!toleration["key"].text().is_empty(), !toleration["value"].text().is_empty());
     let (message, help) = match toleration["operator"].text() {
         "" | "Equal" if !has_key && toleration.is_map() => {
             ("a toleration without a key matches by `Exists`", "add `operator: Exists`")
         }
-        "Exists" if has_value => {
-            ("a toleration that matches by `Exists` takes no value", "remove `value`")
-        }
+        "Exists" if has_value => ("a toleration that matches by `Exists` takes no value", "remove `value`"),
         _ => return,
     };
     out.error(workload.object, toleration, message, help);
@@ -95,12 +74,7 @@ fn volume(workload: &Workload<'_>, volume: &Node, out: &mut Sink<'_>) {
     let mut sources = volume.entries().iter().filter(|entry| entry.value.is_map());
     if let (Some(first), Some(second)) = (sources.next(), sources.next()) {
         let message = format!("the volume `{name}` is both `{}` and `{}`", first.key, second.key);
-        out.error(
-            workload.object,
-            second,
-            &message,
-            "keep one; a new volume begins with `- name:`",
-        );
+        out.error(workload.object, second, &message, "keep one; a new volume begins with `- name:`");
     }
     let Some(path) = volume["hostPath"]["path"].as_str().filter(|path| is_known(path)) else {
         return;
@@ -108,11 +82,6 @@ fn volume(workload: &Workload<'_>, volume: &Node, out: &mut Sink<'_>) {
     let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
     if !is_absolute || path.split('/').any(|part| part == "..") {
         let message = format!("the host path of `{name}` is not a plain absolute path");
-        out.error(
-            workload.object,
-            &volume["hostPath"]["path"],
-            &message,
-            "begin it with `/`, and use no `..`",
-        );
+        out.error(workload.object, &volume["hostPath"]["path"], &message, "begin it with `/`, and use no `..`");
     }
 }

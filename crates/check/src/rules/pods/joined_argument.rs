@@ -34,13 +34,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                 false => continue,
             };
             let message = format!("`{flag}` and what follows it are one argument");
-            out.add(
-                Severity::error_if(container.is_sidecar()),
-                workload.object,
-                word.node,
-                &message,
-                &help,
-            );
+            out.add(Severity::error_if(container.is_sidecar()), workload.object, word.node, &message, &help);
         }
     }
 }

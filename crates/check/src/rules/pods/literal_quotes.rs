@@ -26,10 +26,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         for word in &container.words {
             let Some((flag, value)) = word.node.text().split_once('=') else { continue };
             let is_quoted = ['"', '\''].iter().any(|&quote| {
-                value
-                    .strip_prefix(quote)
-                    .and_then(|it| it.strip_suffix(quote))
-                    .is_some_and(|it| !it.contains(quote))
+                value.strip_prefix(quote).and_then(|it| it.strip_suffix(quote)).is_some_and(|it| !it.contains(quote))
             });
             if is_quoted && flag.starts_with('-') && !flag.contains(' ') {
                 let message = format!("`{flag}` receives the quotes around its value");
@@ -38,13 +35,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                     _ => "remove the quotes, or put them around the whole argument".to_owned(),
                 };
                 let is_certain = container.is_sidecar() && flag.ends_with("-csi-address");
-                out.add(
-                    Severity::error_if(is_certain),
-                    workload.object,
-                    word.node,
-                    &message,
-                    &help,
-                );
+                out.add(Severity::error_if(is_certain), workload.object, word.node, &message, &help);
             }
         }
     }

@@ -35,27 +35,16 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         };
         let Existence::Present(namespace) = set.resolve(NAMESPACE, None, name) else { continue };
         if let Some(level @ ("baseline" | "restricted")) = namespace.label(ENFORCE) {
-            let message =
-                format!("the namespace `{name}` enforces `{level}`, which forbids `{what}`");
-            out.warning(
-                workload.object,
-                node,
-                &message,
-                &format!("label the namespace `{ENFORCE}: privileged`"),
-            );
+            let message = format!("the namespace `{name}` enforces `{level}`, which forbids `{what}`");
+            out.warning(workload.object, node, &message, &format!("label the namespace `{ENFORCE}: privileged`"));
         }
     }
 }
 
 fn beyond_baseline<'a>(workload: &Workload<'a>) -> Option<(&'static str, &'a Node)> {
     let spec = workload.spec;
-    let privileges = workload
-        .containers
-        .iter()
-        .map(|it| ("privileged", &it.node["securityContext"]["privileged"]));
+    let privileges = workload.containers.iter().map(|it| ("privileged", &it.node["securityContext"]["privileged"]));
     let sharing = ["hostNetwork", "hostPID", "hostIPC"].map(|name| (name, &spec[name]));
     let switched_on = privileges.chain(sharing).find(|(_, node)| node.as_bool() == Some(true));
-    switched_on.or_else(|| {
-        spec["volumes"].items().iter().find_map(|it| Some(("hostPath", it.get("hostPath")?)))
-    })
+    switched_on.or_else(|| spec["volumes"].items().iter().find_map(|it| Some(("hostPath", it.get("hostPath")?))))
 }

@@ -34,22 +34,12 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         for container in workload.running() {
             for listener in container.listeners() {
                 let earlier = taken.insert(listener.port, (container.name(), listener.host));
-                let clash = earlier.filter(|&(name, host)| {
-                    name != container.name() && addresses_overlap(host, listener.host)
-                });
+                let clash =
+                    earlier.filter(|&(name, host)| name != container.name() && addresses_overlap(host, listener.host));
                 if let Some((other, _)) = clash {
-                    let message = format!(
-                        "`{other}` and `{}` both listen on port {}",
-                        container.name(),
-                        listener.port
-                    );
+                    let message = format!("`{other}` and `{}` both listen on port {}", container.name(), listener.port);
                     let help = format!("give `--{}` another port", listener.flag);
-                    out.error(
-                        workload.object,
-                        container.word_or_name(listener.index),
-                        &message,
-                        &help,
-                    );
+                    out.error(workload.object, container.word_or_name(listener.index), &message, &help);
                 }
             }
         }

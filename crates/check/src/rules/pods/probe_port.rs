@@ -54,11 +54,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         for container in workload.running() {
             found.extend(probes(container).filter_map(|(kind, probe)| {
                 let handler = probe.get("httpGet").or(probe.get("tcpSocket"))?;
-                Some(Probe {
-                    container,
-                    handler,
-                    port: number(out, workload, container, kind, &handler["port"])?,
-                })
+                Some(Probe { container, handler, port: number(out, workload, container, kind, &handler["port"])? })
             }));
         }
         let listeners: Vec<_> = workload.running().flat_map(Container::listeners).collect();
@@ -81,11 +77,7 @@ fn number(
     let Some(name) = port.as_str() else { return port.as_i64() };
     let declared = &container.node["ports"];
     let names = || declared.items().iter().filter_map(|port| port["name"].as_str());
-    if declared.named(name).is_none()
-        && is_known(name)
-        && names().all(is_known)
-        && !declared.is_unfilled()
-    {
+    if declared.named(name).is_none() && is_known(name) && names().all(is_known) && !declared.is_unfilled() {
         let help = match names().next() {
             _ if name.parse::<u16>().is_ok() => "remove the quotes".to_owned(),
             Some(_) => suggestion(name, names()),
@@ -94,23 +86,12 @@ fn number(
         // The API server refuses a number in quotes. Otherwise the kubelet skips the probe,
         // which only a liveness probe survives.
         let severity = Severity::error_if(name.parse::<u16>().is_ok() || kind != "livenessProbe");
-        out.add(
-            severity,
-            workload.object,
-            port,
-            &format!("`{}` has no port named `{name}`", container.name()),
-            &help,
-        );
+        out.add(severity, workload.object, port, &format!("`{}` has no port named `{name}`", container.name()), &help);
     }
     declared.named(name)?["containerPort"].as_i64()
 }
 
-fn address(
-    out: &mut Sink<'_>,
-    workload: &Workload<'_>,
-    probe: &Probe<'_>,
-    listener: &Listener<'_>,
-) {
+fn address(out: &mut Sink<'_>, workload: &Workload<'_>, probe: &Probe<'_>, listener: &Listener<'_>) {
     let host = probe.handler["host"].text();
     if workload.spec["hostNetwork"].is_unfilled() || !is_known(host) {
         return;
@@ -131,22 +112,14 @@ fn address(
     };
     // A proxy in the pod may answer on the other address.
     let is_certain = !is_mentioned(workload, probe.port);
-    out.add(
-        Severity::error_if(is_certain),
-        workload.object,
-        &probe.handler["port"],
-        message,
-        &help,
-    );
+    out.add(Severity::error_if(is_certain), workload.object, &probe.handler["port"], message, &help);
 }
 
 fn unanswered(out: &mut Sink<'_>, workload: &Workload<'_>, probe: &Probe<'_>, all: &[Probe<'_>]) {
     let hides_port = |it: &Container<'_>| {
         let is_vague = |text: &str| {
             !is_known(text)
-                && (text.starts_with('$')
-                    || text.contains("-port")
-                    || text.contains("-endpoint=") && it.is_sidecar())
+                && (text.starts_with('$') || text.contains("-port") || text.contains("-endpoint=") && it.is_sidecar())
         };
         it.is_wrapped || it.words.iter().any(|word| is_vague(&word.text))
     };
@@ -155,26 +128,20 @@ fn unanswered(out: &mut Sink<'_>, workload: &Workload<'_>, probe: &Probe<'_>, al
     }
     let is_silent = |it: &Container<'_>| {
         it.release.is_some()
-            && it.program.is_some_and(|program| {
-                program.role != Role::Driver || SILENT_DRIVERS.contains(&program.name.as_str())
-            })
+            && it
+                .program
+                .is_some_and(|program| program.role != Role::Driver || SILENT_DRIVERS.contains(&program.name.as_str()))
     };
-    let answerer = Some(probe.container)
-        .filter(|it| it.is_sidecar())
-        .or(workload.with_role(Role::LivenessProbe));
+    let answerer = Some(probe.container).filter(|it| it.is_sidecar()).or(workload.with_role(Role::LivenessProbe));
     let spare = answerer.into_iter().flat_map(Container::listeners).map(|it| i64::from(it.port));
     let spare = { spare }.find(|&port| all.iter().all(|other| other.port != port));
     let is_health_check = probe.handler["path"].text() == "/healthz";
     if is_health_check && (is_silent(probe.container) || spare.is_some()) {
-        let help = spare.map_or(
-            "give the sidecar that should answer `--http-endpoint` with this port".to_owned(),
-            |port| format!("the sidecar listens on {port}; make the two agree"),
-        );
-        let message = format!(
-            "`{}` is probed on port {}, where nothing listens",
-            probe.container.name(),
-            probe.port
-        );
+        let help = spare
+            .map_or("give the sidecar that should answer `--http-endpoint` with this port".to_owned(), |port| {
+                format!("the sidecar listens on {port}; make the two agree")
+            });
+        let message = format!("`{}` is probed on port {}, where nothing listens", probe.container.name(), probe.port);
         let severity = Severity::error_if(workload.running().all(is_silent));
         out.add(severity, workload.object, &probe.handler["port"], &message, &help);
     }
@@ -182,9 +149,7 @@ fn unanswered(out: &mut Sink<'_>, workload: &Workload<'_>, probe: &Probe<'_>, al
 
 /// Whether a program is told the port in a way that the catalog does not describe.
 fn is_mentioned(workload: &Workload<'_>, port: i64) -> bool {
-    let has_number =
-        |text: &str| text.split(|it: char| !it.is_ascii_digit()).any(|it| it.parse() == Ok(port));
-    let is_described =
-        |it: &Container<'_>| it.listeners().iter().any(|listener| i64::from(listener.port) == port);
+    let has_number = |text: &str| text.split(|it: char| !it.is_ascii_digit()).any(|it| it.parse() == Ok(port));
+    let is_described = |it: &Container<'_>| it.listeners().iter().any(|listener| i64::from(listener.port) == port);
     workload.driver_candidates().any(|it| it.texts().any(has_number) && !is_described(it))
 }

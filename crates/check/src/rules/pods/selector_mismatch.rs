@@ -37,12 +37,10 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         if selector.is_empty() {
             out.error(object, at, "the selector is empty", "select the labels of the pod template");
         } else if !is_vague && !selector.matches(|key| labels[key].as_str()) {
-            let has_variable = !is_known(&selector.to_string())
-                || labels.entries().iter().any(|it| it.value.is_unfilled());
-            let message =
-                format!("the selector `{selector}` does not match the pod template's labels");
-            let help =
-                "give the template these labels; a selector cannot change once it is applied";
+            let has_variable =
+                !is_known(&selector.to_string()) || labels.entries().iter().any(|it| it.value.is_unfilled());
+            let message = format!("the selector `{selector}` does not match the pod template's labels");
+            let help = "give the template these labels; a selector cannot change once it is applied";
             out.add(crate::Severity::error_if(!has_variable), object, at, &message, help);
         }
     }

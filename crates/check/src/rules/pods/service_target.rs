@@ -40,9 +40,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for service in set.of(SERVICE) {
         let (selector, namespace) = (service["spec"]["selector"].entries(), set.namespace(service));
         let holders = |key, value| by_label.get(&(key, value)).map_or(&[][..], Vec::as_slice);
-        let Some(fewest) =
-            selector.iter().map(|it| holders(&it.key, it.value.text())).min_by_key(|it| it.len())
-        else {
+        let Some(fewest) = selector.iter().map(|it| holders(&it.key, it.value.text())).min_by_key(|it| it.len()) else {
             continue;
         };
         let is_selected = |workload: &&Workload<'_>| {
@@ -52,15 +50,13 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let selected: Vec<_> = fewest.iter().copied().filter(is_selected).collect();
         // Controllers and leader elections put labels on pods while they run.
         let namesake = by_name.get(&(namespace, service.name())).filter(|workload| {
-            selector.iter().all(|it| {
-                is_known(it.value.text())
-                    && labels(workload)[it.key.as_str()].as_str().is_some_and(is_known)
-            })
+            selector
+                .iter()
+                .all(|it| is_known(it.value.text()) && labels(workload)[it.key.as_str()].as_str().is_some_and(is_known))
         });
         match namesake {
             Some(workload) if selected.is_empty() => {
-                let message =
-                    format!("this Service does not select the pods of {}", workload.object.id());
+                let message = format!("this Service does not select the pods of {}", workload.object.id());
                 out.warning(
                     service,
                     key(&service["spec"], "selector"),

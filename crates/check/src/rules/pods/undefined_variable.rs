@@ -36,33 +36,17 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         for word in container.words.iter().filter(|_| !container.is_wrapped) {
             judge(out, workload, container, word.node, &defined);
             let bare = word.node.text().split_once("=$").map(|(_, name)| name);
-            if let Some(name) =
-                bare.filter(|name| defined.contains(name) && word.text.starts_with('-'))
-            {
+            if let Some(name) = bare.filter(|name| defined.contains(name) && word.text.starts_with('-')) {
                 let message = format!("the kubelet does not replace `${name}`");
                 let severity = Severity::error_if(container.is_sidecar());
-                out.add(
-                    severity,
-                    workload.object,
-                    word.node,
-                    &message,
-                    &format!("write `$({name})`"),
-                );
+                out.add(severity, workload.object, word.node, &message, &format!("write `$({name})`"));
             }
         }
     }
 }
 
-fn judge(
-    out: &mut Sink<'_>,
-    workload: &Workload<'_>,
-    container: &Container<'_>,
-    node: &Node,
-    defined: &HashSet<&str>,
-) {
-    for (_, name) in
-        references(node.text()).filter(|(_, name)| !defined.contains(name) && is_ours(name))
-    {
+fn judge(out: &mut Sink<'_>, workload: &Workload<'_>, container: &Container<'_>, node: &Node, defined: &HashSet<&str>) {
+    for (_, name) in references(node.text()).filter(|(_, name)| !defined.contains(name) && is_ours(name)) {
         // In a script, or to a program that we do not know, the text may be meant as it stands.
         let is_certain = container.program.is_some() && node.text().starts_with('-');
         let help = match container.node["env"].named(name) {
@@ -77,10 +61,8 @@ fn judge(
 
 /// Not a shell's `$(command)`, nor one of the variables that the kubelet sets for Services.
 fn is_ours(name: &str) -> bool {
-    let is_constant =
-        name.chars().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_');
-    let is_of_service = ["_SERVICE_HOST", "_SERVICE_PORT", "KUBERNETES_PORT", "_TCP"]
-        .iter()
-        .any(|part| name.contains(part));
+    let is_constant = name.chars().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_');
+    let is_of_service =
+        ["_SERVICE_HOST", "_SERVICE_PORT", "KUBERNETES_PORT", "_TCP"].iter().any(|part| name.contains(part));
     !name.is_empty() && is_constant && !is_of_service
 }

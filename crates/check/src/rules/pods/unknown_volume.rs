@@ -24,12 +24,9 @@ pub const RULE: Rule = Rule {
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in &set.workloads {
         let (object, volumes) = (workload.object, &workload.spec["volumes"]);
-        let claims = object["spec"]["volumeClaimTemplates"]
-            .items()
-            .iter()
-            .map(|claim| claim["metadata"]["name"].text());
-        let names: Vec<&str> =
-            volumes.items().iter().map(|volume| volume["name"].text()).chain(claims).collect();
+        let claims =
+            object["spec"]["volumeClaimTemplates"].items().iter().map(|claim| claim["metadata"]["name"].text());
+        let names: Vec<&str> = volumes.items().iter().map(|volume| volume["name"].text()).chain(claims).collect();
         if volumes.is_unfilled() || !names.iter().all(|name| is_known(name)) {
             continue;
         }
@@ -37,8 +34,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         for node in used.flat_map(|list| list.items()).map(|mount| &mount["name"]) {
             let Some(name) = node.as_str().filter(|name| is_known(name)) else { continue };
             if workload.volume(name).is_none() && !names.contains(&name) {
-                let help = did_you_mean(name, names.iter().copied())
-                    .unwrap_or_else(|| format!("add `{name}` to `volumes`"));
+                let help =
+                    did_you_mean(name, names.iter().copied()).unwrap_or_else(|| format!("add `{name}` to `volumes`"));
                 out.error(object, node, &format!("this pod has no volume `{name}`"), &help);
             }
         }

@@ -23,20 +23,13 @@ pub const RULE: Rule = Rule {
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for (workload, container) in set.containers() {
         let context = &container.node["securityContext"];
-        if container.is_privileged() || context.is_unfilled() || context["privileged"].is_unfilled()
-        {
+        if container.is_privileged() || context.is_unfilled() || context["privileged"].is_unfilled() {
             continue;
         }
         let modes = container.mounts().iter().map(|mount| &mount["mountPropagation"]);
         for mode in modes.filter(|mode| mode.text() == "Bidirectional") {
-            let message =
-                format!("`{}` has a Bidirectional mount, but is not privileged", container.name());
-            out.error(
-                workload.object,
-                mode,
-                &message,
-                "give the container `securityContext: {privileged: true}`",
-            );
+            let message = format!("`{}` has a Bidirectional mount, but is not privileged", container.name());
+            out.error(workload.object, mode, &message, "give the container `securityContext: {privileged: true}`");
         }
     }
 }

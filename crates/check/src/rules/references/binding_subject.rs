@@ -28,13 +28,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
-    let in_use: HashSet<_> =
-        set.workloads.iter().map(|it| (it.namespace, it.account().0)).collect();
+    let in_use: HashSet<_> = set.workloads.iter().map(|it| (it.namespace, it.account().0)).collect();
     let mut assumed: HashMap<&str, &str> = HashMap::new();
     for &binding in &set.rbac().bindings {
-        for (subject, namespace) in binding
-            .accounts()
-            .filter(|(subject, at)| !in_use.contains(&(*at, subject["name"].text())))
+        for (subject, namespace) in
+            binding.accounts().filter(|(subject, at)| !in_use.contains(&(*at, subject["name"].text())))
         {
             let name = subject["name"].text();
             match (set.find(ACCOUNT, namespace, name), namespace) {
@@ -45,9 +43,7 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
                 (Some(account), Some(namespace)) if set.namespace(account).is_none() => {
                     let earlier = *assumed.entry(name).or_insert(namespace);
                     if !crate::model::may_coincide(Some(earlier), Some(namespace)) {
-                        let message = format!(
-                            "bindings look for `{name}` both in `{earlier}` and in `{namespace}`"
-                        );
+                        let message = format!("bindings look for `{name}` both in `{earlier}` and in `{namespace}`");
                         out.warning(
                             binding.object,
                             &subject["namespace"],
@@ -62,13 +58,7 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
     }
 }
 
-fn stray<'a>(
-    set: &Set<'a>,
-    out: &mut Sink<'_>,
-    binding: Binding<'a>,
-    subject: &Node,
-    namespace: Option<&str>,
-) {
+fn stray<'a>(set: &Set<'a>, out: &mut Sink<'_>, binding: Binding<'a>, subject: &Node, namespace: Option<&str>) {
     let name = subject["name"].text();
     let names = |account: &str, home: Option<&str>| {
         binding.accounts().any(|(it, at)| it["name"].text() == account && at == home)
@@ -76,9 +66,7 @@ fn stray<'a>(
     if let Some(home) = set.find(ACCOUNT, None, name).map(|account| set.namespace(account)) {
         if !names(name, home) {
             let (named, home) = (namespace.unwrap_or_default(), home.unwrap_or_default());
-            let message = format!(
-                "this binding names `{name}` in `{named}`, but that account lives in `{home}`"
-            );
+            let message = format!("this binding names `{name}` in `{named}`, but that account lives in `{home}`");
             out.warning(
                 binding.object,
                 subject.get("namespace").unwrap_or(subject),
@@ -86,8 +74,7 @@ fn stray<'a>(
                 &format!("write `namespace: {home}`"),
             );
         }
-    } else if let Some(near) =
-        closest(name, set.names(ACCOUNT)).filter(|near| !names(near, namespace))
+    } else if let Some(near) = closest(name, set.names(ACCOUNT)).filter(|near| !names(near, namespace))
         && !matches!(set.resolve(ACCOUNT, namespace, name), Existence::Present(_))
     {
         let message = format!("this binding names the account `{name}`, which is not in this set");

@@ -21,8 +21,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const VERBS: [&str; 8] =
-    ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
+const VERBS: [&str; 8] = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
 const OTHER_VERBS: [&str; 8] = ["use", "bind", "sign", "post", "put", "head", "proxy", "attest"];
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
@@ -42,34 +41,18 @@ fn binding(out: &mut Sink<'_>, binding: Binding<'_>) {
         }
     };
     one_of(reference, "apiGroup", &[ROLE.group]);
-    one_of(
-        reference,
-        "kind",
-        if binding.is_cluster_wide() { &["ClusterRole"] } else { &["Role", "ClusterRole"] },
-    );
+    one_of(reference, "kind", if binding.is_cluster_wide() { &["ClusterRole"] } else { &["Role", "ClusterRole"] });
     for subject in object["subjects"].items() {
         one_of(subject, "kind", &["ServiceAccount", "User", "Group"]);
-        one_of(
-            subject,
-            "apiGroup",
-            if subject["kind"].text() == "ServiceAccount" { &[] } else { &[ROLE.group] },
-        );
+        one_of(subject, "apiGroup", if subject["kind"].text() == "ServiceAccount" { &[] } else { &[ROLE.group] });
     }
-    for (subject, _) in
-        binding.accounts().filter(|(_, namespace)| namespace.is_none() && binding.is_cluster_wide())
-    {
-        out.error(
-            object,
-            subject,
-            "a ClusterRoleBinding must give its account's namespace",
-            "add `namespace`",
-        );
+    for (subject, _) in binding.accounts().filter(|(_, namespace)| namespace.is_none() && binding.is_cluster_wide()) {
+        out.error(object, subject, "a ClusterRoleBinding must give its account's namespace", "add `namespace`");
     }
 }
 
 fn rule(out: &mut Sink<'_>, role: &Object, rule: &Node) {
-    let is_empty =
-        |field: &str| rule.get(field).is_none_or(|list| list.is_list() && list.items().is_empty());
+    let is_empty = |field: &str| rule.get(field).is_none_or(|list| list.is_list() && list.items().is_empty());
     if is_empty("nonResourceURLs") {
         for field in ["apiGroups", "resources"].into_iter().filter(|field| is_empty(field)) {
             out.error(
@@ -80,25 +63,17 @@ fn rule(out: &mut Sink<'_>, role: &Object, rule: &Node) {
             );
         }
     }
-    for verb in rule["verbs"]
-        .items()
-        .iter()
-        .filter(|it| !VERBS.contains(&it.text()) && !OTHER_VERBS.contains(&it.text()))
+    for verb in
+        rule["verbs"].items().iter().filter(|it| !VERBS.contains(&it.text()) && !OTHER_VERBS.contains(&it.text()))
     {
         if let Some(help) = did_you_mean(verb.text(), VERBS) {
-            out.warning(
-                role,
-                verb,
-                &format!("`{}` is no verb, and grants nothing", verb.text()),
-                &help,
-            );
+            out.warning(role, verb, &format!("`{}` is no verb, and grants nothing", verb.text()), &help);
         }
     }
     for group in rule["apiGroups"].items() {
         let versioned = group.text().split_once('/').map(|(name, _)| name);
         let meant = versioned.or(matches!(group.text(), "v1" | "core").then_some(""));
-        if let Some(name) = meant.filter(|name| !rule["apiGroups"].strings().any(|it| it == *name))
-        {
+        if let Some(name) = meant.filter(|name| !rule["apiGroups"].strings().any(|it| it == *name)) {
             out.warning(
                 role,
                 group,

@@ -31,14 +31,11 @@ impl<'a> Reference<'a, '_> {
                 return None;
             }
             Existence::Unknown => (unknown, "is not in this set"),
-            Existence::Absent if set.may_make(self.name) => {
-                (Some(absent.max(Severity::Warning)), "does not exist yet")
-            }
+            Existence::Absent if set.may_make(self.name) => (Some(absent.max(Severity::Warning)), "does not exist yet"),
             Existence::Absent => (Some(absent), "does not exist"),
         };
         let near = self.near_miss(set);
-        let severity =
-            severity.into_iter().chain(near.as_ref().map(|_| Severity::Warning)).min()?;
+        let severity = severity.into_iter().chain(near.as_ref().map(|_| Severity::Warning)).min()?;
         let id = ObjectId::new(self.kind.group, self.kind.name, self.namespace, self.name);
         let help = near.unwrap_or_else(|| "add it, or create it in the cluster first".to_owned());
         out.add(severity, self.from, self.at, &format!("{id} {verdict}"), &help);
@@ -46,11 +43,9 @@ impl<'a> Reference<'a, '_> {
     }
 
     fn near_miss(&self, set: &Set<'a>) -> Option<String> {
-        let elsewhere =
-            set.find(self.kind, None, self.name).and_then(|object| set.namespace(object));
-        let moved = elsewhere.map(|namespace| {
-            format!("the set has one in `{namespace}`; put the two in one namespace")
-        });
+        let elsewhere = set.find(self.kind, None, self.name).and_then(|object| set.namespace(object));
+        let moved =
+            elsewhere.map(|namespace| format!("the set has one in `{namespace}`; put the two in one namespace"));
         moved.or_else(|| did_you_mean(self.name, set.names(self.kind)))
     }
 }

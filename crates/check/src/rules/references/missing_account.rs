@@ -25,13 +25,7 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
     for workload in &set.workloads {
         let (name, at) = workload.account();
         if name != "default" {
-            let reference = Reference {
-                from: workload.object,
-                at,
-                kind: ACCOUNT,
-                namespace: workload.namespace,
-                name,
-            };
+            let reference = Reference { from: workload.object, at, kind: ACCOUNT, namespace: workload.namespace, name };
             reference.follow(set, out, Some(Severity::Warning), Severity::Error);
         }
     }

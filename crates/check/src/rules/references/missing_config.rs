@@ -37,21 +37,11 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
         for used in uses::of(workload).iter().filter(|used| !used.is_optional) {
             let (kind, at, name) = (used.kind, used.name, used.name.text());
             if !PROVIDED.contains(&name) && seen.insert((kind, name)) {
-                Reference { from, at, kind, namespace, name }.follow(
-                    set,
-                    out,
-                    Some(Severity::Note),
-                    Severity::Error,
-                );
+                Reference { from, at, kind, namespace, name }.follow(set, out, Some(Severity::Note), Severity::Error);
             }
         }
         for at in workload.spec["imagePullSecrets"].items().iter().map(|secret| &secret["name"]) {
-            Reference { from, at, kind: SECRET, namespace, name: at.text() }.follow(
-                set,
-                out,
-                None,
-                Severity::Warning,
-            );
+            Reference { from, at, kind: SECRET, namespace, name: at.text() }.follow(set, out, None, Severity::Warning);
         }
     }
 }

@@ -36,19 +36,14 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     let shipped_groups: HashSet<&str> = set.of(CRD).map(|crd| defined_by(crd).group).collect();
     for (workload, container) in set.containers().filter(|(_, it)| !it.has_own_kubeconfig()) {
         let needed = container.invocation().map(|invocation| invocation.crds()).unwrap_or_default();
-        for name in needed
-            .into_iter()
-            .filter(|name| !set.context.crds.iter().any(|crd| crd.name() == *name))
-        {
-            let has_siblings =
-                name.split_once('.').is_some_and(|(_, group)| shipped_groups.contains(group));
+        for name in needed.into_iter().filter(|name| !set.context.crds.iter().any(|crd| crd.name() == *name)) {
+            let has_siblings = name.split_once('.').is_some_and(|(_, group)| shipped_groups.contains(group));
             let (severity, verdict) = match set.resolve(CRD, None, name) {
                 Existence::Present(_) => continue,
                 // Without its CRDs a snapshotter logs errors, and the driver's volumes still work.
-                Existence::Absent => (
-                    Severity::error_if(container.role() != Some(Role::Snapshotter)),
-                    "which does not exist",
-                ),
+                Existence::Absent => {
+                    (Severity::error_if(container.role() != Some(Role::Snapshotter)), "which does not exist")
+                }
                 Existence::Unknown if set.context.installed => continue,
                 Existence::Unknown if has_siblings => {
                     (Severity::Warning, "which this set lacks, though it ships others of its group")
@@ -77,8 +72,7 @@ fn undefined_kinds(set: &Set<'_>, out: &mut Sink<'_>) {
     let has_stranger = set.workloads.iter().any(|workload| workload.driver.is_none());
     for &(object, _) in &set.verdicts().without_schema {
         let kind = Kind::of(object);
-        if set.scope(kind).is_some() || !is_known(object.api_version()) || !kind.group.contains('.')
-        {
+        if set.scope(kind).is_some() || !is_known(object.api_version()) || !kind.group.contains('.') {
             continue;
         }
         let siblings = set.of(CRD).map(defined_by).filter(|defined| defined.group == kind.group);

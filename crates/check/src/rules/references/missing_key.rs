@@ -33,26 +33,15 @@ pub const RULE: Rule = Rule {
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in &set.workloads {
-        for used in
-            uses::of(workload).iter().filter(|used| !used.is_optional && !used.keys.is_empty())
-        {
-            let Existence::Present(holder) =
-                set.resolve(used.kind, workload.namespace, used.name.text())
-            else {
+        for used in uses::of(workload).iter().filter(|used| !used.is_optional && !used.keys.is_empty()) {
+            let Existence::Present(holder) = set.resolve(used.kind, workload.namespace, used.name.text()) else {
                 continue;
             };
             let Some(keys) = data_keys(holder) else { continue };
-            let severity = if keys.is_empty() && !set.context.installed {
-                Severity::Note
-            } else {
-                Severity::Error
-            };
-            for key in
-                used.keys.iter().filter(|key| is_known(key.text()) && !keys.contains(key.text()))
-            {
-                let help = did_you_mean(key.text(), keys.iter().copied()).unwrap_or_else(|| {
-                    "add the key, or mark the reference `optional: true`".to_owned()
-                });
+            let severity = if keys.is_empty() && !set.context.installed { Severity::Note } else { Severity::Error };
+            for key in used.keys.iter().filter(|key| is_known(key.text()) && !keys.contains(key.text())) {
+                let help = did_you_mean(key.text(), keys.iter().copied())
+                    .unwrap_or_else(|| "add the key, or mark the reference `optional: true`".to_owned());
                 out.add(
                     severity,
                     workload.object,

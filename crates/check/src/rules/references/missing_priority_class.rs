@@ -23,20 +23,14 @@ const BUILT_IN: [&str; 2] = ["system-node-critical", "system-cluster-critical"];
 fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
     for workload in &set.workloads {
         let (from, at) = (workload.object, &workload.spec["priorityClassName"]);
-        let Some(name) = at.as_str().filter(|name| is_known(name) && !BUILT_IN.contains(name))
-        else {
+        let Some(name) = at.as_str().filter(|name| is_known(name) && !BUILT_IN.contains(name)) else {
             continue;
         };
         if name.starts_with("system-") {
             let help = dunnage_manifest::suggestion(name, BUILT_IN);
             out.error(from, at, &format!("there can be no PriorityClass `{name}`"), &help);
         } else {
-            Reference { from, at, kind: PRIORITY_CLASS, namespace: None, name }.follow(
-                set,
-                out,
-                None,
-                Severity::Error,
-            );
+            Reference { from, at, kind: PRIORITY_CLASS, namespace: None, name }.follow(set, out, None, Severity::Error);
         }
     }
 }

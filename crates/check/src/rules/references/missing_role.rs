@@ -26,33 +26,15 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
         let (kind, namespace, at) = binding.role();
         let (from, name) = (binding.object, at.text());
         let other_kind = if kind == ROLE { CLUSTER_ROLE } else { ROLE };
-        let is_mixed_up = set.find(kind, None, name).is_none()
-            && set.find(other_kind, binding.namespace, name).is_some();
+        let is_mixed_up =
+            set.find(kind, None, name).is_none() && set.find(other_kind, binding.namespace, name).is_some();
         let is_built_in = name.starts_with("system:")
-            || [
-                "cluster-admin",
-                "admin",
-                "edit",
-                "view",
-                "extension-apiserver-authentication-reader",
-            ]
-            .contains(&name);
+            || ["cluster-admin", "admin", "edit", "view", "extension-apiserver-authentication-reader"].contains(&name);
         if is_mixed_up && !is_built_in && set.context.facts.is_offline() {
-            let message =
-                format!("`{name}` is a {} in this set, not a {}", other_kind.name, kind.name);
-            out.warning(
-                from,
-                &from["roleRef"]["kind"],
-                &message,
-                "make the kinds of the role and of `roleRef` agree",
-            );
+            let message = format!("`{name}` is a {} in this set, not a {}", other_kind.name, kind.name);
+            out.warning(from, &from["roleRef"]["kind"], &message, "make the kinds of the role and of `roleRef` agree");
         } else if !is_built_in {
-            Reference { from, at, kind, namespace, name }.follow(
-                set,
-                out,
-                Some(Severity::Note),
-                Severity::Warning,
-            );
+            Reference { from, at, kind, namespace, name }.follow(set, out, Some(Severity::Note), Severity::Warning);
         }
     }
 }

@@ -42,17 +42,9 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             let help = format!("write `serviceAccountName: {}`", old.text());
             out.warning(object, at, "`serviceAccount` is deprecated", &help);
         } else if !old.text().is_empty() && old != new && is_known(old.text()) {
-            out.warning(
-                object,
-                at,
-                "`serviceAccount` is ignored beside `serviceAccountName`",
-                "remove it",
-            );
+            out.warning(object, at, "`serviceAccount` is ignored beside `serviceAccountName`", "remove it");
         }
-        workload.spec["volumes"]
-            .items()
-            .iter()
-            .for_each(|volume| plugins(out, object, volume, version));
+        workload.spec["volumes"].items().iter().for_each(|volume| plugins(out, object, volume, version));
     }
     for object in &set.objects {
         match object.kind() {
@@ -69,13 +61,7 @@ fn plugins(out: &mut Sink<'_>, object: &Object, node: &Node, version: Kubernetes
         if let Some(entry) = node.entry(field).or(class) {
             let removed = KubernetesVersion::v1(minor);
             let message = format!("Kubernetes has no `{field}` plugin from {removed} on");
-            out.add(
-                Severity::error_if(removed <= version),
-                object,
-                entry,
-                &message,
-                &format!("use {instead}"),
-            );
+            out.add(Severity::error_if(removed <= version), object, entry, &message, &format!("use {instead}"));
         }
     }
 }

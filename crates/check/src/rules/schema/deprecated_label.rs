@@ -47,17 +47,11 @@ fn labels_in(set: &Set<'_>, out: &mut Sink<'_>, object: &Object, node: &Node) {
         used.extend(node.entries().iter().map(|entry| (entry.key.as_str(), entry.key_span)));
     });
     for (old, minor, new) in LABELS {
-        let is_deprecated =
-            set.kubernetes().is_none_or(|version| version >= KubernetesVersion::v1(minor));
+        let is_deprecated = set.kubernetes().is_none_or(|version| version >= KubernetesVersion::v1(minor));
         // Naming both is how one manifest serves old clusters and new.
         if is_deprecated && !used.iter().any(|(label, _)| *label == new) {
             for (_, span) in used.iter().filter(|(label, _)| *label == old) {
-                out.warning(
-                    object,
-                    *span,
-                    &format!("the node label `{old}` is deprecated"),
-                    &format!("use `{new}`"),
-                );
+                out.warning(object, *span, &format!("the node label `{old}` is deprecated"), &format!("use `{new}`"));
             }
         }
     }

@@ -24,11 +24,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             && object.duplicate_keys.iter().any(|duplicate| duplicate.key == "metadata");
         for duplicate in &object.duplicate_keys {
             let line = object.locate(duplicate.first).map_or(0, |first| first.position().line);
-            let advice = if is_two_objects {
-                "put `---` between the two objects"
-            } else {
-                "keep one, or merge the two"
-            };
+            let advice =
+                if is_two_objects { "put `---` between the two objects" } else { "keep one, or merge the two" };
             let help = format!("the value on line {line} is lost; {advice}");
             out.error(object, duplicate.second, &duplicate.to_problem().message, &help);
         }

@@ -38,10 +38,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             false => (Severity::Error, "twice, in different ways"),
         };
         let message = format!("{} is defined {how}", object.id());
-        let help = format!(
-            "keep either this or {}, or rename one; `--each` judges paths apart",
-            cite(first)
-        );
+        let help = format!("keep either this or {}, or rename one; `--each` judges paths apart", cite(first));
         out.add(severity, object, Span::NONE, &message, &help);
     }
 }

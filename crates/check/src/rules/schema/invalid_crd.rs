@@ -27,9 +27,7 @@ const APPROVAL: &str = "api-approved.kubernetes.io";
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for crd in set.of(CRD).filter(|crd| crd.version() == "v1") {
         let spec = &crd["spec"];
-        let (Some(plural), Some(group)) =
-            (spec["names"]["plural"].as_str(), spec["group"].as_str())
-        else {
+        let (Some(plural), Some(group)) = (spec["names"]["plural"].as_str(), spec["group"].as_str()) else {
             continue;
         };
         let name = format!("{plural}.{group}");
@@ -37,31 +35,18 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             let message = "a CRD must be named after its plural and its group";
             out.error(crd, &crd["metadata"]["name"], message, &format!("name it `{name}`"));
         }
-        let is_protected =
-            [".k8s.io", ".kubernetes.io"].iter().any(|domain| group.ends_with(domain));
+        let is_protected = [".k8s.io", ".kubernetes.io"].iter().any(|domain| group.ends_with(domain));
         if is_protected && crd.annotation(APPROVAL).is_none() {
             let message = format!("a CRD of the group `{group}` needs the annotation `{APPROVAL}`");
-            out.error(
-                crd,
-                &spec["group"],
-                &message,
-                "restore it from the CRD as its authors publish it",
-            );
+            out.error(crd, &spec["group"], &message, "restore it from the CRD as its authors publish it");
         }
         let versions = spec["versions"].items();
-        let stored =
-            versions.iter().filter(|version| version["storage"].as_bool() == Some(true)).count();
-        if stored != 1
-            && !versions.is_empty()
-            && !versions.iter().any(|it| it["storage"].is_unfilled())
-        {
+        let stored = versions.iter().filter(|version| version["storage"].as_bool() == Some(true)).count();
+        if stored != 1 && !versions.is_empty() && !versions.iter().any(|it| it["storage"].is_unfilled()) {
             let message = format!("this CRD stores {stored} versions");
             out.error(crd, key(spec, "versions"), &message, "set `storage: true` on exactly one");
         }
-        for version in versions
-            .iter()
-            .filter(|it| it.is_map() && it["schema"].get("openAPIV3Schema").is_none())
-        {
+        for version in versions.iter().filter(|it| it.is_map() && it["schema"].get("openAPIV3Schema").is_none()) {
             let message = format!("the version `{}` has no schema", version["name"].text());
             out.error(crd, version, &message, "add `schema.openAPIV3Schema`");
         }

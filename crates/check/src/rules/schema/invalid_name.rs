@@ -33,29 +33,22 @@ const LABEL_TEXT: Form = Form { longest: 63, punctuation: "-._", has_capitals: t
 
 impl Form {
     fn fits(&self, text: &str) -> bool {
-        let is_letter = |letter: char| {
-            letter.is_ascii_alphanumeric() && (self.has_capitals || !letter.is_ascii_uppercase())
-        };
+        let is_letter =
+            |letter: char| letter.is_ascii_alphanumeric() && (self.has_capitals || !letter.is_ascii_uppercase());
         let is_allowed = |letter: char| is_letter(letter) || self.punctuation.contains(letter);
-        let is_well_formed = text.starts_with(is_letter)
-            && text.ends_with(is_letter)
-            && text.chars().all(is_allowed);
+        let is_well_formed = text.starts_with(is_letter) && text.ends_with(is_letter) && text.chars().all(is_allowed);
         text.is_empty() || !is_known(text) || text.len() <= self.longest && is_well_formed
     }
 
     fn help(&self) -> String {
         let case = if self.has_capitals { "" } else { "lower-case " };
         let Self { longest, punctuation, .. } = self;
-        format!(
-            "use at most {longest} {case}letters, digits and `{punctuation}`, with a letter or digit at each end"
-        )
+        format!("use at most {longest} {case}letters, digits and `{punctuation}`, with a letter or digit at each end")
     }
 }
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    for object in
-        set.objects.iter().filter(|it| set.scope(Kind::of(it)).is_some() && !is_encrypted(it))
-    {
+    for object in set.objects.iter().filter(|it| set.scope(Kind::of(it)).is_some() && !is_encrypted(it)) {
         let metadata = &object["metadata"];
         name_form(object).inspect(|form| name(out, object, &metadata["name"], form));
         name(out, object, &metadata["namespace"], &LABEL);
@@ -79,21 +72,14 @@ fn name_form(object: &Object) -> Option<&'static Form> {
         ("", "Namespace" | "Service") => Some(&LABEL),
         ("storage.k8s.io", "CSIDriver") => Some(&DRIVER),
         ("", "Event") => None,
-        ("" | "apps" | "batch" | "storage.k8s.io" | "snapshot.storage.k8s.io", _) => {
-            Some(&SUBDOMAIN)
-        }
+        ("" | "apps" | "batch" | "storage.k8s.io" | "snapshot.storage.k8s.io", _) => Some(&SUBDOMAIN),
         _ => None,
     }
 }
 
 fn name(out: &mut Sink<'_>, object: &Object, node: &Node, form: &Form) {
     if !form.fits(node.text()) {
-        out.error(
-            object,
-            node,
-            &format!("`{}` is not a valid name here", node.text()),
-            &form.help(),
-        );
+        out.error(object, node, &format!("`{}` is not a valid name here", node.text()), &form.help());
     }
 }
 
@@ -101,12 +87,7 @@ fn labels(out: &mut Sink<'_>, object: &Object, labels: &Node) {
     for entry in labels.entries() {
         let (prefix, key) = entry.key.split_once('/').unwrap_or(("", &entry.key));
         if is_known(&entry.key) && !(SUBDOMAIN.fits(prefix) && LABEL_TEXT.fits(key)) {
-            out.error(
-                object,
-                entry,
-                &format!("`{}` is not a valid label", entry.key),
-                &LABEL_TEXT.help(),
-            );
+            out.error(object, entry, &format!("`{}` is not a valid label", entry.key), &LABEL_TEXT.help());
         } else if !LABEL_TEXT.fits(entry.value.text()) {
             let message = format!("the label `{}` has an invalid value", entry.key);
             out.error(object, &entry.value, &message, &LABEL_TEXT.help());

@@ -26,29 +26,15 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     }
     for object in &set.objects {
         let metadata = &object["metadata"];
-        let is_named = ["name", "generateName"]
-            .iter()
-            .any(|key| metadata[*key].as_written().is_some_and(|it| !it.is_empty()));
+        let is_named =
+            ["name", "generateName"].iter().any(|key| metadata[*key].as_written().is_some_and(|it| !it.is_empty()));
         // A kubeconfig is a `Config` of the core group, and no object.
         let is_stored = set.scope(Kind::of(object)).is_some() && object.kind() != "Config";
         if is_stored && !is_named && !metadata.is_unfilled() {
-            out.error(
-                object,
-                Span::NONE,
-                &format!("this {} has no name", object.kind()),
-                "add `metadata.name`",
-            );
+            out.error(object, Span::NONE, &format!("this {} has no name", object.kind()), "add `metadata.name`");
         }
-        if object.pod_template().is_none()
-            && object.group() == "apps"
-            && object.get("spec").is_none()
-        {
-            out.error(
-                object,
-                Span::NONE,
-                &format!("this {} has no `spec`", object.kind()),
-                "add `spec`",
-            );
+        if object.pod_template().is_none() && object.group() == "apps" && object.get("spec").is_none() {
+            out.error(object, Span::NONE, &format!("this {} has no `spec`", object.kind()), "add `spec`");
         }
     }
 }

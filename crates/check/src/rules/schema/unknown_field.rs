@@ -27,28 +27,16 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
             FaultKind::UnknownField { parent, known } => {
                 let names = known.names();
                 let near = did_you_mean(field, names.iter().copied());
-                let severity =
-                    Severity::error_if(fault.is_custom || near.is_some() || !is_past_schemas);
+                let severity = Severity::error_if(fault.is_custom || near.is_some() || !is_past_schemas);
                 let help = near.unwrap_or_else(|| match successors(field, &names).as_slice() {
                     [] => "remove it, or check its indentation".to_owned(),
                     successors => format!("did you mean `{}`?", successors.join("` or `")),
                 });
-                out.add(
-                    severity,
-                    fault.object,
-                    fault.span,
-                    &format!("`{parent}` has no field `{field}`"),
-                    &help,
-                );
+                out.add(severity, fault.object, fault.span, &format!("`{parent}` has no field `{field}`"), &help);
             }
             FaultKind::TooNew { version } => {
                 let message = format!("Kubernetes {version} has no field `{field}` yet");
-                out.error(
-                    fault.object,
-                    fault.span,
-                    &message,
-                    "remove it, or upgrade the cluster first",
-                );
+                out.error(fault.object, fault.span, &message, "remove it, or upgrade the cluster first");
             }
             _ => {}
         }
@@ -57,10 +45,5 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
 
 /// A field that was split leaves others whose names begin with its own.
 fn successors<'a>(field: &str, names: &[&'a str]) -> Vec<&'a str> {
-    names
-        .iter()
-        .copied()
-        .filter(|name| field.len() > 3 && name.starts_with(field))
-        .take(3)
-        .collect()
+    names.iter().copied().filter(|name| field.len() > 3 && name.starts_with(field)).take(3).collect()
 }

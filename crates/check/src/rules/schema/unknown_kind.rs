@@ -26,9 +26,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for &(object, crd) in &verdicts.without_schema {
         let (api_version, kind) = (object.api_version(), object.kind());
         if let Some(crd) = crd {
-            let versions = served(crd)
-                .map(|it| format!("`{}/{}`", object.group(), it["name"].text()))
-                .join(" or ");
+            let versions = served(crd).map(|it| format!("`{}/{}`", object.group(), it["name"].text())).join(" or ");
             let message = format!("the CRD of {kind} does not serve `{api_version}`");
             out.error(object, &object["apiVersion"], &message, &format!("use {versions}"));
         } else if let Some((right_version, right_kind)) = meant_kind(set, object) {
@@ -54,13 +52,9 @@ fn meant_kind(set: &Set<'_>, object: &Object) -> Option<(&'static str, &'static 
     if is_settled || object.get("metadata").is_none() || !is_known(api_version) {
         return None;
     }
-    let has_group =
-        |known: &str| known.split_once('/').is_some_and(|(group, _)| group == object.group());
+    let has_group = |known: &str| known.split_once('/').is_some_and(|(group, _)| group == object.group());
     let is_near = |known: &str| {
-        let is_young = has_group(known)
-            && is_preview
-            && known.contains(".k8s.io")
-            && !known.starts_with("storage");
+        let is_young = has_group(known) && is_preview && known.contains(".k8s.io") && !known.starts_with("storage");
         let is_typo = closest(api_version, [known]).is_some() && !api_version.contains("x-k8s.io");
         !is_young && (!object.group().contains('.') || has_group(known) || is_typo)
     };

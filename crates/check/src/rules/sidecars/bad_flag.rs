@@ -38,9 +38,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                 continue;
             }
             let Some((fault, help)) = describe(release, problem) else { continue };
-            let is_foreign =
-                matches!(problem.kind, ProblemKind::UnknownFlag | ProblemKind::UnknownGate)
-                    && !help.starts_with("did you");
+            let is_foreign = matches!(problem.kind, ProblemKind::UnknownFlag | ProblemKind::UnknownGate)
+                && !help.starts_with("did you");
             let severity = match is_foreign {
                 true => of_foreign_flag(container.image().text()),
                 false => Severity::error_if(problem.kind.is_fatal()),
@@ -65,51 +64,36 @@ fn describe(release: Release, Problem { name, kind, .. }: Problem<'_>) -> Option
     let upgrade = |since| format!("remove it, or run {since} or later");
     Some(match kind {
         ProblemKind::Deprecated { .. } => return None,
-        ProblemKind::UnknownFlag => (
-            format!("has no flag `--{name}`"),
-            did_you_mean(name, release.flag_names()).unwrap_or_else(remove),
-        ),
+        ProblemKind::UnknownFlag => {
+            (format!("has no flag `--{name}`"), did_you_mean(name, release.flag_names()).unwrap_or_else(remove))
+        }
         ProblemKind::FlagRemoved { since, instead } => (
             format!("refuses `--{name}`, which went in {since}"),
             instead.map_or_else(remove, |flag| format!("use `--{flag}`")),
         ),
-        ProblemKind::FlagNotYetAdded { since } => {
-            (format!("has no flag `--{name}` yet"), upgrade(since))
-        }
-        ProblemKind::NeedsTwoDashes => {
-            (format!("refuses `-{name}` with one dash"), format!("write `--{name}`"))
-        }
-        ProblemKind::MissingValue => {
-            (format!("needs a value for `--{name}`"), format!("write `--{name}=VALUE`"))
-        }
+        ProblemKind::FlagNotYetAdded { since } => (format!("has no flag `--{name}` yet"), upgrade(since)),
+        ProblemKind::NeedsTwoDashes => (format!("refuses `-{name}` with one dash"), format!("write `--{name}`")),
+        ProblemKind::MissingValue => (format!("needs a value for `--{name}`"), format!("write `--{name}=VALUE`")),
         ProblemKind::InvalidValue { expected } => {
             (format!("refuses this value of `--{name}`"), format!("write {}", form(expected)))
         }
-        ProblemKind::MissingFlag => {
-            (format!("needs `--{name}`"), format!("add `--{name}=…` to its `args`"))
-        }
+        ProblemKind::MissingFlag => (format!("needs `--{name}`"), format!("add `--{name}=…` to its `args`")),
         ProblemKind::Excludes { other } => {
             (format!("refuses `--{name}` beside `--{other}`"), format!("keep only `--{other}`"))
         }
-        ProblemKind::UnknownGate => (
-            format!("has no feature gate `{name}`"),
-            did_you_mean(name, release.gate_names()).unwrap_or_else(remove),
-        ),
+        ProblemKind::UnknownGate => {
+            (format!("has no feature gate `{name}`"), did_you_mean(name, release.gate_names()).unwrap_or_else(remove))
+        }
         ProblemKind::GateRemoved { since } => {
             (format!("refuses the feature gate `{name}`, which went in {since}"), remove())
         }
-        ProblemKind::GateNotYetAdded { since } => {
-            (format!("has no feature gate `{name}` yet"), upgrade(since))
-        }
+        ProblemKind::GateNotYetAdded { since } => (format!("has no feature gate `{name}` yet"), upgrade(since)),
         ProblemKind::GateLocked { since } => {
             (format!("cannot turn off `{name}`, which is locked since {since}"), remove())
         }
         ProblemKind::StrayWord { ignored_flags } => {
             let rest = if ignored_flags > 0 { ", and every flag after it" } else { "" };
-            (
-                format!("ignores this argument{rest}"),
-                "remove it, or join it to its flag with `=`".to_owned(),
-            )
+            (format!("ignores this argument{rest}"), "remove it, or join it to its flag with `=`".to_owned())
         }
     })
 }

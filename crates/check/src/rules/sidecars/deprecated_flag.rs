@@ -28,10 +28,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let Some(invocation) = container.invocation() else { continue };
         for problem in invocation.problems() {
             if let ProblemKind::Deprecated { since, instead } = problem.kind {
-                let message = format!(
-                    "`--{}` is deprecated since {} {since}",
-                    problem.name, invocation.release.program.name
-                );
+                let message =
+                    format!("`--{}` is deprecated since {} {since}", problem.name, invocation.release.program.name);
                 let help = instead.map_or("remove it".to_owned(), |flag| format!("use `--{flag}`"));
                 out.note(workload.object, container.word_or_name(problem.index), &message, &help);
             }

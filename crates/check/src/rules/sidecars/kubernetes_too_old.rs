@@ -24,17 +24,12 @@ pub const RULE: Rule = Rule {
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     let Some(version) = set.kubernetes() else { return };
     for (workload, container) in set.containers().filter(|(_, it)| !it.has_own_kubeconfig()) {
-        let Some(needed) =
-            container.invocation().and_then(|invocation| invocation.minimum_kubernetes())
-        else {
+        let Some(needed) = container.invocation().and_then(|invocation| invocation.minimum_kubernetes()) else {
             continue;
         };
         if (u32::from(version.major), u32::from(version.minor)) < (needed.major, needed.minor) {
-            let message = format!(
-                "as it is run here, `{}` needs Kubernetes {}, not {version}",
-                container.name(),
-                needed.short()
-            );
+            let message =
+                format!("as it is run here, `{}` needs Kubernetes {}, not {version}", container.name(), needed.short());
             let help = "run an older image, or leave its feature gates at their defaults";
             out.warning(workload.object, container.image(), &message, help);
         }

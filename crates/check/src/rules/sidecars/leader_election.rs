@@ -27,22 +27,18 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    for (workload, container) in set.containers().filter(|(_, it)| it.role() != Some(Role::Driver))
-    {
+    for (workload, container) in set.containers().filter(|(_, it)| it.role() != Some(Role::Driver)) {
         let Some(invocation) = container.invocation() else { continue };
-        let Some(flag) = ["leader-election", "enable-leader-election"]
-            .into_iter()
-            .find(|it| invocation.release.flag(it).is_some())
+        let Some(flag) =
+            ["leader-election", "enable-leader-election"].into_iter().find(|it| invocation.release.flag(it).is_some())
         else {
             continue;
         };
-        let has_copies =
-            workload.is_daemon_set() || workload.replicas().is_some_and(|replicas| replicas > 1);
+        let has_copies = workload.is_daemon_set() || workload.replicas().is_some_and(|replicas| replicas > 1);
         let at = container.word_or_name(invocation.argument(flag).map(|argument| argument.index));
         match (invocation.enabled(flag), invocation.enabled("node-deployment")) {
             (Some(false), Some(false)) if has_copies => {
-                let message =
-                    format!("several copies of `{}` run, and elect no leader", container.name());
+                let message = format!("several copies of `{}` run, and elect no leader", container.name());
                 out.warning(
                     workload.object,
                     at,
@@ -51,10 +47,8 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
                 );
             }
             (Some(true), Some(true)) if has_copies => {
-                let message = format!(
-                    "`{}` serves only its own node, but waits to be the leader of all",
-                    container.name()
-                );
+                let message =
+                    format!("`{}` serves only its own node, but waits to be the leader of all", container.name());
                 out.warning(workload.object, at, &message, &format!("remove `--{flag}`"));
             }
             _ => {}

@@ -23,19 +23,15 @@ pub const RULE: Rule = Rule {
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for (workload, container) in set.containers().filter(|(_, it)| !it.has_hidden_variables()) {
-        let needed =
-            container.invocation().map(|invocation| invocation.environment()).unwrap_or_default();
+        let needed = container.invocation().map(|invocation| invocation.environment()).unwrap_or_default();
         for name in needed.into_iter().filter(|name| container.node["env"].named(name).is_none()) {
             let field = match name {
                 "NODE_NAME" => "spec.nodeName",
                 "POD_NAME" => "metadata.name",
                 _ => "metadata.namespace",
             };
-            let message =
-                format!("with these arguments, `{}` needs the variable `{name}`", container.name());
-            let help = format!(
-                "add to its `env`:\n- name: {name}\n  valueFrom: {{fieldRef: {{fieldPath: {field}}}}}"
-            );
+            let message = format!("with these arguments, `{}` needs the variable `{name}`", container.name());
+            let help = format!("add to its `env`:\n- name: {name}\n  valueFrom: {{fieldRef: {{fieldPath: {field}}}}}");
             out.error(workload.object, container.word_or_name(None), &message, &help);
         }
     }

@@ -55,8 +55,7 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
     for workload in set.workloads.iter().filter(|workload| is_known(workload.account().0)) {
         for container in workload.running().filter(|container| !container.has_own_kubeconfig()) {
             let Some(invocation) = container.invocation() else { continue };
-            let needs =
-                invocation.permissions(|capability| has(set, workload, &invocation, capability));
+            let needs = invocation.permissions(|capability| has(set, workload, &invocation, capability));
             let needs = needs.into_iter().filter(|need| need.permission.weight != Weight::Optional);
             let calls: Vec<_> = needs.flat_map(|need| calls(workload, &invocation, need)).collect();
             if !calls.is_empty() {
@@ -82,25 +81,15 @@ fn judge<'a>(
         rbac.ask_for_all(set);
     }
     for ((is_minor, _), gaps) in gaps {
-        let is_certain = !is_minor
-            && access.unread_role.is_none()
-            && (access.is_settled || is_forgotten(set, workload));
+        let is_certain =
+            !is_minor && access.unread_role.is_none() && (access.is_settled || is_forgotten(set, workload));
         let (severity, message) = (Severity::error_if(is_certain), message(container, &gaps));
         // One cause is behind all the gaps, so one finding is enough.
         if let Some(binding) = rbac.misdirected(set, workload.namespace, account) {
-            let help = format!(
-                "{} names `{account}` in another namespace; correct it there",
-                cite(binding.object)
-            );
+            let help = format!("{} names `{account}` in another namespace; correct it there", cite(binding.object));
             return out.add(severity, workload.object, container.image(), &message, &help);
         }
-        out.add(
-            severity,
-            workload.object,
-            container.image(),
-            &message,
-            &help(workload, &access, &gaps, calls),
-        );
+        out.add(severity, workload.object, container.image(), &message, &help(workload, &access, &gaps, calls));
     }
 }
 
@@ -108,40 +97,31 @@ fn judge<'a>(
 fn is_forgotten<'a>(set: &Set<'a>, workload: &Workload<'a>) -> bool {
     let is_idle = |account: &str| set.workloads.iter().all(|other| other.account().0 != account);
     workload.account().1.is_null()
-        && set
-            .names(ACCOUNT)
-            .any(|account| set.rbac().binds(workload.namespace, account) && is_idle(account))
+        && set.names(ACCOUNT).any(|account| set.rbac().binds(workload.namespace, account) && is_idle(account))
 }
 
 /// Whether the driver has a capability. None means probably: something hints at it, and nothing proves it.
-fn has(
-    set: &Set<'_>,
-    workload: &Workload<'_>,
-    invocation: &Invocation<'_>,
-    capability: Capability,
-) -> Option<bool> {
+fn has(set: &Set<'_>, workload: &Workload<'_>, invocation: &Invocation<'_>, capability: Capability) -> Option<bool> {
     let driver = workload.driver.as_ref().map(|driver| driver.name.as_str());
-    let profile =
-        workload.with_role(Role::Driver).and_then(|it| it.program).or_else(|| set.profile(driver?));
+    let profile = workload.with_role(Role::Driver).and_then(|it| it.program).or_else(|| set.profile(driver?));
     let reported = profile.map(|program| program.capabilities.contains(&capability));
-    let runs = |role| {
-        workload.with_role(role).is_some() || driver.is_some_and(|it| set.part(it, role).is_some())
-    };
+    let runs = |role| workload.with_role(role).is_some() || driver.is_some_and(|it| set.part(it, role).is_some());
     let is_asked = |word: &str| {
-        invocation.arguments().iter().any(|it| {
-            it.name.contains(word) || it.value.is_some_and(|it| it.to_lowercase().contains(word))
-        })
+        invocation
+            .arguments()
+            .iter()
+            .any(|it| it.name.contains(word) || it.value.is_some_and(|it| it.to_lowercase().contains(word)))
     };
     let hinted = |is_hinted: bool| if is_hinted { None } else { Some(false) };
     match capability {
         Capability::Topology => reported.or_else(|| hinted(is_asked("topology"))),
-        Capability::Attach => reported.or_else(|| {
-            hinted(invocation.release.program.role == Role::Attacher || runs(Role::Attacher))
-        }),
+        Capability::Attach => {
+            reported.or_else(|| hinted(invocation.release.program.role == Role::Attacher || runs(Role::Attacher)))
+        }
         Capability::Snapshots => hinted(runs(Role::Snapshotter)),
-        Capability::Modify => hinted(
-            reported != Some(false) && (reported.is_some() || is_asked("volumeattributesclass")),
-        ),
+        Capability::Modify => {
+            hinted(reported != Some(false) && (reported.is_some() || is_asked("volumeattributesclass")))
+        }
         // `class-secret` judges these, in the namespace of each Secret.
         Capability::Secrets | Capability::SecretSync | Capability::TokenRequests => Some(false),
     }
@@ -162,19 +142,12 @@ fn calls<'a>(
     permission.verbs.iter().map(move |verb| Call {
         need,
         verb: *verb,
-        request: Request {
-            verb: verb.as_str(),
-            group,
-            resource: name,
-            names: &permission.names,
-            within,
-        },
+        request: Request { verb: verb.as_str(), group, resource: name, names: &permission.names, within },
     })
 }
 
 fn by_resource(gaps: &[Call<'_>]) -> Vec<(&'static Resource, Vec<&'static str>)> {
-    let resources =
-        gaps.iter().map(|gap| &gap.need.permission.resource).unique_by(|it| (&it.group, &it.name));
+    let resources = gaps.iter().map(|gap| &gap.need.permission.resource).unique_by(|it| (&it.group, &it.name));
     let verbs_on = |resource: &Resource| {
         let gaps = gaps.iter().filter(|gap| gap.need.permission.resource == *resource);
         gaps.map(|gap| gap.verb.as_str()).unique().collect()
@@ -184,12 +157,7 @@ fn by_resource(gaps: &[Call<'_>]) -> Vec<(&'static Resource, Vec<&'static str>)>
 
 fn message(container: &Container<'_>, gaps: &[Call<'_>]) -> String {
     let (name, first) = (container.name(), &gaps[0]);
-    let place = first
-        .request
-        .within
-        .flatten()
-        .map(|namespace| format!(" in `{namespace}`"))
-        .unwrap_or_default();
+    let place = first.request.within.flatten().map(|namespace| format!(" in `{namespace}`")).unwrap_or_default();
     match by_resource(gaps).as_slice() {
         [(resource, verbs)] => {
             let needs = if first.need.certain { "needs" } else { "probably needs" };
@@ -206,12 +174,7 @@ fn message(container: &Container<'_>, gaps: &[Call<'_>]) -> String {
     }
 }
 
-fn help(
-    workload: &Workload<'_>,
-    access: &Access<'_>,
-    gaps: &[Call<'_>],
-    calls: &[Call<'_>],
-) -> String {
+fn help(workload: &Workload<'_>, access: &Access<'_>, gaps: &[Call<'_>], calls: &[Call<'_>]) -> String {
     let (account, request) = (workload.account().0, gaps[0].request);
     let home = workload.namespace.map(|namespace| format!(" in `{namespace}`")).unwrap_or_default();
     let all: Vec<_> = calls.iter().map(|call| call.request).collect();
@@ -224,20 +187,13 @@ fn help(
         },
         |role| format!("add to {}", cite(role)),
     );
-    let doubt = access
-        .unread_role
-        .map(|role| format!("unless the role `{role}` grants it, "))
-        .unwrap_or_default();
-    let rules = by_resource(gaps)
-        .into_iter()
-        .map(|(resource, verbs)| rule_text(&resource.group, &resource.name, &verbs));
+    let doubt = access.unread_role.map(|role| format!("unless the role `{role}` grants it, ")).unwrap_or_default();
+    let rules =
+        by_resource(gaps).into_iter().map(|(resource, verbs)| rule_text(&resource.group, &resource.name, &verbs));
     format!("{doubt}{target}:\n{}", rules.format("\n"))
 }
 
 /// An RBAC rule to paste.
 pub fn rule_text(group: &str, resource: &str, verbs: &[&str]) -> String {
-    format!(
-        "- apiGroups: [\"{group}\"]\n  resources: [{resource}]\n  verbs: [{}]",
-        verbs.join(", ")
-    )
+    format!("- apiGroups: [\"{group}\"]\n  resources: [{resource}]\n  verbs: [{}]", verbs.join(", "))
 }

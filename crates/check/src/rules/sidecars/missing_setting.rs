@@ -29,52 +29,31 @@ pub const RULE: Rule = Rule {
 
 fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
     for (workload, container) in set.containers() {
-        let Some(need) = container.invocation().and_then(|invocation| invocation.config_map())
-        else {
+        let Some(need) = container.invocation().and_then(|invocation| invocation.config_map()) else {
             continue;
         };
         if need.keys.is_empty() {
             continue;
         }
         let (from, at) = (workload.object, container.image());
-        let reference = Reference {
-            from,
-            at,
-            kind: CONFIG_MAP,
-            namespace: workload.namespace,
-            name: need.name,
-        };
-        let Some(config) = reference.follow(set, out, Some(Severity::Warning), Severity::Error)
-        else {
+        let reference = Reference { from, at, kind: CONFIG_MAP, namespace: workload.namespace, name: need.name };
+        let Some(config) = reference.follow(set, out, Some(Severity::Warning), Severity::Error) else {
             continue;
         };
         let (Some(keys), values) = (data_keys(config), config["data"].entries()) else { continue };
-        let is_waived =
-            |word: &String| values.iter().any(|entry| entry.value.text().contains(word.as_str()));
-        for wanted in need.keys.iter().filter(|it| {
-            !keys.contains(it.name.as_str()) && !it.waived_by.as_ref().is_some_and(is_waived)
-        }) {
-            let message = format!(
-                "this version of `{}` needs the key `{}` in {}",
-                container.name(),
-                wanted.name,
-                config.id()
-            );
-            out.error(
-                config,
-                key(config, "data"),
-                &message,
-                "add it, from the release that the image belongs to",
-            );
+        let is_waived = |word: &String| values.iter().any(|entry| entry.value.text().contains(word.as_str()));
+        for wanted in need
+            .keys
+            .iter()
+            .filter(|it| !keys.contains(it.name.as_str()) && !it.waived_by.as_ref().is_some_and(is_waived))
+        {
+            let message =
+                format!("this version of `{}` needs the key `{}` in {}", container.name(), wanted.name, config.id());
+            out.error(config, key(config, "data"), &message, "add it, from the release that the image belongs to");
         }
         for entry in values.iter().filter(|entry| entry.key.ends_with(".json")) {
             if let Some(line) = broken_line(&entry.value) {
-                out.error(
-                    config,
-                    entry,
-                    &format!("`{}` is not JSON", entry.key),
-                    &format!("correct its line {line}"),
-                );
+                out.error(config, entry, &format!("`{}` is not JSON", entry.key), &format!("correct its line {line}"));
             }
         }
     }
@@ -83,7 +62,6 @@ fn check<'a>(set: &Set<'a>, out: &mut Sink<'_>) {
 /// Go's decoder reads one value, and never looks at what follows it.
 fn broken_line(value: &Node) -> Option<usize> {
     let text = value.as_str().filter(|text| !text.is_empty() && !value.is_unfilled())?;
-    let first =
-        serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>().next()?;
+    let first = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>().next()?;
     first.err().map(|error| error.line())
 }

@@ -24,9 +24,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(set: &Set<'_>, out: &mut Sink<'_>) {
-    for (workload, container) in
-        set.containers().filter(|(_, it)| !it.is_init && it.invocation().is_none())
-    {
+    for (workload, container) in set.containers().filter(|(_, it)| !it.is_init && it.invocation().is_none()) {
         let (name, image) = (container.name(), container.image());
         let Some(program) = container.program else {
             if workload.has_sidecars() {
@@ -40,14 +38,10 @@ fn check(set: &Set<'_>, out: &mut Sink<'_>) {
         let (oldest, newest) = program.versions;
         let (cause, help) = match container.release {
             Some(_) if program.role == Role::Driver => continue,
-            Some(_) => (
-                "another program starts it",
-                "run it directly, with its flags in `args`".to_owned(),
-            ),
-            None if image.is_unfilled() => (
-                "its image is a variable",
-                "give the value with `--var` or `--var-file`".to_owned(),
-            ),
+            Some(_) => ("another program starts it", "run it directly, with its flags in `args`".to_owned()),
+            None if image.is_unfilled() => {
+                ("its image is a variable", "give the value with `--var` or `--var-file`".to_owned())
+            }
             None => (
                 "its version is unknown",
                 format!(

@@ -49,9 +49,8 @@ fn unprovisioned(world: &World, claim: &Claim) -> Option<Fault> {
     }
     let class = Class::id_of(claim.class().unwrap_or_default());
     let failure = world.warning(&claim.metadata, |event| event.reason == "ProvisioningFailed");
-    let complaint = failure.map(|event| {
-        Complaint::new(Stage::Provision, name, class.clone(), claim.id(), &event.message)
-    });
+    let complaint =
+        failure.map(|event| Complaint::new(Stage::Provision, name, class.clone(), claim.id(), &event.message));
     let trouble = driver::controller_trouble(world, name, Role::Provisioner, complaint);
     let trouble = trouble.or_else(|| driver::absent(world, name, claim, since));
     let node = claim.metadata.annotations.selected_node.as_deref();
@@ -59,15 +58,10 @@ fn unprovisioned(world: &World, claim: &Claim) -> Option<Fault> {
     let trouble = trouble.or_else(|| driver::node_trouble(world, name, node?, since));
     trouble.or_else(|| {
         let leader = if world.has_leader(name) { "holds" } else { "does not hold" };
-        let fault = stuck(
-            LinkKind::Driver,
-            class,
-            format!("{name} does not answer claims"),
-            &claim.id(),
-        )
-        .seen(format!("{} has waited {}, with no error", claim.id(), world.ago(since)))
-        .seen_if(world.record.leases.as_ref().map(|_| format!("the provisioner {leader} a Lease")))
-        .help("read the provisioner's log; if it runs outside the cluster, ask whoever runs it");
+        let fault = stuck(LinkKind::Driver, class, format!("{name} does not answer claims"), &claim.id())
+            .seen(format!("{} has waited {}, with no error", claim.id(), world.ago(since)))
+            .seen_if(world.record.leases.as_ref().map(|_| format!("the provisioner {leader} a Lease")))
+            .help("read the provisioner's log; if it runs outside the cluster, ask whoever runs it");
         (world.is_ordered(claim) && world.is_overdue(since)).then_some(fault)
     })
 }

@@ -12,15 +12,13 @@ pub fn explain(world: &World, event: &Event) -> Option<Fault> {
     let (name, amounts) = refusal.split_once(", ")?;
     let namespace = &event.involved_object.namespace;
     let id = ObjectId::new("", "ResourceQuota", Some(namespace), name);
-    let is_it =
-        |quota: &&Quota| quota.metadata.namespace == *namespace && quota.metadata.name == name;
-    let is_lifted = world.record.quotas.as_ref().is_some_and(|quotas| {
-        quotas.iter().find(is_it).is_none_or(|quota| has_room(quota, amounts))
-    });
-    if is_lifted
-        || world.claim(namespace, claim).is_some()
-        || world.is_older(event.last_seen(), RETRY)
-    {
+    let is_it = |quota: &&Quota| quota.metadata.namespace == *namespace && quota.metadata.name == name;
+    let is_lifted = world
+        .record
+        .quotas
+        .as_ref()
+        .is_some_and(|quotas| quotas.iter().find(is_it).is_none_or(|quota| has_room(quota, amounts)));
+    if is_lifted || world.claim(namespace, claim).is_some() || world.is_older(event.last_seen(), RETRY) {
         return None;
     }
     let fault = Fault::new(
@@ -40,10 +38,8 @@ fn has_room(quota: &Quota, amounts: &str) -> bool {
     let amount = |text: Option<&str>| text.and_then(dunnage_manifest::quantity::parse);
     let requested = amounts.split(' ').nth(1).unwrap_or_default();
     requested.split(',').filter_map(|pair| pair.split_once('=')).all(|(resource, wanted)| {
-        let [hard, used] = [&quota.status.hard, &quota.status.used]
-            .map(|it| amount(it.get(resource).map(String::as_str)));
-        hard.is_none_or(|hard| {
-            used.unwrap_or_default() + amount(Some(wanted)).unwrap_or_default() <= hard
-        })
+        let [hard, used] =
+            [&quota.status.hard, &quota.status.used].map(|it| amount(it.get(resource).map(String::as_str)));
+        hard.is_none_or(|hard| used.unwrap_or_default() + amount(Some(wanted)).unwrap_or_default() <= hard)
     })
 }

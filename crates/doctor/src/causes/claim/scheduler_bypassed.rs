@@ -14,9 +14,7 @@ pub fn explain(world: &World, claim: &Claim) -> Option<Fault> {
     let fault = Fault::new("scheduler-bypassed", LinkKind::Pod, pod.id(), message)
         .seen(format!("class {} binds at WaitForFirstConsumer", class.name()))
         .seen(format!("{} has no selected node", claim.id()))
-        .help(format!(
-            "replace nodeName with a selector:\nnodeSelector: {{kubernetes.io/hostname: {node}}}"
-        ))
+        .help(format!("replace nodeName with a selector:\nnodeSelector: {{kubernetes.io/hostname: {node}}}"))
         .next(kubectl("get -o yaml", &pod.id()));
     Some(fault)
 }

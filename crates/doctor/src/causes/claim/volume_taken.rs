@@ -9,13 +9,8 @@ pub fn explain(world: &World, claim: &Claim) -> Option<Fault> {
     }
     let id = ObjectId::new("", "PersistentVolume", None, name);
     let fault = |what: &str| {
-        Fault::new(
-            "volume-unavailable",
-            LinkKind::Volume,
-            id.clone(),
-            format!("volume {name} {what}"),
-        )
-        .seen(format!("{} names it in volumeName", claim.id()))
+        Fault::new("volume-unavailable", LinkKind::Volume, id.clone(), format!("volume {name} {what}"))
+            .seen(format!("{} names it in volumeName", claim.id()))
     };
     let Some(volume) = world.volume(name) else {
         return Some(
@@ -34,8 +29,10 @@ pub fn explain(world: &World, claim: &Claim) -> Option<Fault> {
             .help("if the new claim should have that data, remove the volume's spec.claimRef"),
         Some(to) => fault(&format!("belongs to claim {}/{}", to.namespace, to.name))
             .help("a volume has one claim; use that claim, or another volume"),
-        None if volume.spec.claim_ref.is_none() && !volume.suits(claim) => fault("does not suit the claim that names it")
-            .help("the class and volume mode must be the same, and the volume must have the size and access modes"),
+        None if volume.spec.claim_ref.is_none() && !volume.suits(claim) => {
+            fault("does not suit the claim that names it")
+                .help("the class and volume mode must be the same, and the volume must have the size and access modes")
+        }
         None => return None,
     };
     Some(fault.next(kubectl("describe", &id)))

@@ -10,18 +10,14 @@ pub fn explain(world: &World, attachment: &Attachment) -> Option<Fault> {
     if deleted.is_some() && world.has_lasted(deleted) {
         let error = attachment.status.detach_error.as_ref();
         let scope = ObjectId::new("", "Node", None, node);
-        let complaint = error
-            .map(|it| Complaint::new(Stage::Detach, name, scope, attachment.id(), &it.message));
+        let complaint = error.map(|it| Complaint::new(Stage::Detach, name, scope, attachment.id(), &it.message));
         if let Some(fault) = driver::controller_trouble(world, name, Role::Attacher, complaint) {
             return Some(fault);
         }
     }
-    let volume =
-        attachment.volume().filter(|_| world.record.volumes.is_some()).map(|it| world.volume(it));
+    let volume = attachment.volume().filter(|_| world.record.volumes.is_some()).map(|it| world.volume(it));
     let (why, since) = match volume {
-        _ if deleted.is_some() => {
-            ("it is being deleted, and nothing detaches it".to_owned(), deleted)
-        }
+        _ if deleted.is_some() => ("it is being deleted, and nothing detaches it".to_owned(), deleted),
         _ if world.lacks_node(node) => (format!("node {node} does not exist"), None),
         Some(None) => ("its volume does not exist".to_owned(), None),
         Some(Some(volume)) if volume.status.phase != Phase::Bound => {

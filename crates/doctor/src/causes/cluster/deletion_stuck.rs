@@ -21,22 +21,17 @@ pub fn explain(world: &World, volume: &Volume) -> Option<Fault> {
             ObjectId::new("", "Node", None, node),
             format!("volumes cannot be deleted from {node}, which has left the cluster"),
         )
-        .help(
-            "if the node is gone for good, delete each PersistentVolume and remove its finalizers",
-        )
+        .help("if the node is gone for good, delete each PersistentVolume and remove its finalizers")
         .next(describe);
         return Some(fault.warning());
     }
     let name = volume.driver().unwrap_or("Kubernetes");
     let class = Class::id_of(&volume.spec.storage_class_name);
     let failure = world.warning(&volume.metadata, |event| event.reason == "VolumeFailedDelete");
-    let text = failure
-        .map(|event| &event.message)
-        .or(Some(&volume.status.message).filter(|it| !it.is_empty()));
+    let text = failure.map(|event| &event.message).or(Some(&volume.status.message).filter(|it| !it.is_empty()));
     // Deletion fails, and rightly, until the last node has let go of the volume.
     let text = text.filter(|text| !text.contains("still attached") || world.is_overdue(since));
-    let complaint =
-        text.map(|text| Complaint::new(Stage::Delete, name, class.clone(), volume.id(), text));
+    let complaint = text.map(|text| Complaint::new(Stage::Delete, name, class.clone(), volume.id(), text));
     driver::controller_trouble(world, name, Role::Provisioner, complaint).or_else(|| {
         let finalizers = Some(volume.metadata.finalizers.join(", ")).filter(|_| volume.metadata.is_deleted());
         let is_absent = world.parts_of(name).next().is_none() && world.record.installs.workloads.is_some();
@@ -44,7 +39,9 @@ pub fn explain(world: &World, volume: &Volume) -> Option<Fault> {
             .seen(format!("{} has waited {}", volume.id(), world.ago(since)))
             .seen_if(finalizers.map(|finalizers| format!("its finalizers are {finalizers}")))
             .seen_if(is_absent.then_some("no workload of that driver is in sight"))
-            .help("get the driver's controller working; removing the finalizer would leave the disk behind, and its cost")
+            .help(
+                "get the driver's controller working; removing the finalizer would leave the disk behind, and its cost",
+            )
             .next(describe);
         world.is_overdue(since).then(|| fault.warning().suspected())
     })

@@ -7,8 +7,8 @@ pub fn explain(world: &World, node: &Node, taint: &Taint) -> Option<Fault> {
     let (name, since) = (node.name(), node.changed_at());
     if world.registration(driver, name).is_none() {
         // Network plugins name their taints in the same way.
-        let is_storage = world.csi_driver(driver).is_some()
-            || dunnage_catalog::Driver::for_provisioner(driver).is_some();
+        let is_storage =
+            world.csi_driver(driver).is_some() || dunnage_catalog::Driver::for_provisioner(driver).is_some();
         return crate::causes::driver::node_trouble(world, driver, name, since)
             .filter(|_| is_storage && world.is_overdue(since));
     }

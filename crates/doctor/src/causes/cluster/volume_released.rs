@@ -4,8 +4,7 @@ use crate::causes::prelude::*;
 
 pub fn explain(world: &World, volume: &Volume) -> Option<Fault> {
     let since = volume.status.last_phase_transition_time;
-    let is_kept =
-        volume.status.phase == Phase::Released && volume.policy() == ReclaimPolicy::Retain;
+    let is_kept = volume.status.phase == Phase::Released && volume.policy() == ReclaimPolicy::Retain;
     let claim = volume.spec.claim_ref.as_ref().filter(|_| is_kept && world.is_overdue(since))?;
     let object = match volume.spec.storage_class_name.as_str() {
         "" => volume.id(),

@@ -3,26 +3,19 @@
 use super::{Complaint, Stage};
 use crate::causes::prelude::*;
 
-const SIGNS: [&str; 4] = [
-    "Attachment limit exceeded",
-    "AttachmentLimitExceeded",
-    "maximum number of data disks",
-    "ResourceExhausted",
-];
+const SIGNS: [&str; 4] =
+    ["Attachment limit exceeded", "AttachmentLimitExceeded", "maximum number of data disks", "ResourceExhausted"];
 
 pub fn explain(world: &World, complaint: &Complaint) -> Option<Fault> {
     if complaint.stage != Stage::Attach || !complaint.text.has_any(&SIGNS) {
         return None;
     }
     let (driver, node) = (complaint.driver, &complaint.scope.name);
-    let is_here = |it: &&Attachment| {
-        it.status.attached && it.spec.attacher == driver && it.spec.node_name == *node
-    };
-    let announced =
-        world.registration(driver, node).and_then(|it| it.allocatable.count).map(|slots| {
-            let used = seen(&world.record.attachments).iter().filter(is_here).count();
-            format!("the driver announces {slots} slots there, and {used} are in use")
-        });
+    let is_here = |it: &&Attachment| it.status.attached && it.spec.attacher == driver && it.spec.node_name == *node;
+    let announced = world.registration(driver, node).and_then(|it| it.allocatable.count).map(|slots| {
+        let used = seen(&world.record.attachments).iter().filter(is_here).count();
+        format!("the driver announces {slots} slots there, and {used} are in use")
+    });
     let help = match driver {
         "ebs.csi.aws.com" => {
             "network interfaces and other disks share these slots; set the node plugin's --reserved-volume-attachments, and move the pod"

@@ -15,8 +15,7 @@ const SIGNS: [&str; 7] = [
 
 pub fn explain(_: &World, complaint: &Complaint) -> Option<Fault> {
     let needs_room = matches!(complaint.stage, Stage::Provision | Stage::Resize | Stage::Snapshot);
-    (needs_room && complaint.text.has_any(&SIGNS))
-        .then(|| fault(complaint.scope.clone(), complaint.driver))
+    (needs_room && complaint.text.has_any(&SIGNS)).then(|| fault(complaint.scope.clone(), complaint.driver))
 }
 
 pub fn fault(scope: ObjectId, driver: &str) -> Fault {

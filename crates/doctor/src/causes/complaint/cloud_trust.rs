@@ -19,15 +19,11 @@ pub fn explain(world: &World, complaint: &Complaint) -> Option<Fault> {
     let (message, help) = match arn.filter(|arn| !arn.contains(":role/")) {
         Some(_) => (
             format!("{driver} is told to assume something that is not an IAM role"),
-            format!(
-                "set {ROLE_ARN} to the role that the policy is attached to, and restart the controller"
-            ),
+            format!("set {ROLE_ARN} to the role that the policy is attached to, and restart the controller"),
         ),
         None if is_azure => (
             format!("Azure does not trust the ServiceAccount of {driver}"),
-            format!(
-                "the identity needs a federated credential with this cluster's issuer and the subject {subject}"
-            ),
+            format!("the identity needs a federated credential with this cluster's issuer and the subject {subject}"),
         ),
         None => (
             format!("the IAM role of {driver} does not trust its ServiceAccount"),

@@ -46,19 +46,12 @@ const CAUSES: &[fn(&World, &Complaint) -> Option<Fault>] = &[
 ];
 
 impl<'a> Complaint<'a> {
-    pub fn new(
-        stage: Stage,
-        driver: &'a str,
-        scope: ObjectId,
-        symptom: ObjectId,
-        text: &'a Message,
-    ) -> Self {
+    pub fn new(stage: Stage, driver: &'a str, scope: ObjectId, symptom: ObjectId, text: &'a Message) -> Self {
         Self { stage, driver, scope, symptom, text }
     }
 
     pub fn explain(&self, world: &World) -> Fault {
-        let fault =
-            CAUSES.iter().find_map(|cause| cause(world, self)).unwrap_or_else(|| self.quote());
+        let fault = CAUSES.iter().find_map(|cause| cause(world, self)).unwrap_or_else(|| self.quote());
         fault.seen(format!("{}: {}", self.symptom, self.text))
     }
 
@@ -75,15 +68,10 @@ impl<'a> Complaint<'a> {
         };
         // Errors that differ only in names and numbers are one error.
         let is_wording = |word: &&str| !word.contains(|c: char| c.is_ascii_digit() || c == '"');
-        Fault::new(
-            rule,
-            link,
-            self.scope.clone(),
-            format!("{} fails to {verb} volumes", self.driver),
-        )
-        .variant(self.text.split(' ').filter(is_wording).collect())
-        .help("mend what the driver's error names; Kubernetes keeps trying")
-        .next(kubectl("describe", &self.symptom))
+        Fault::new(rule, link, self.scope.clone(), format!("{} fails to {verb} volumes", self.driver))
+            .variant(self.text.split(' ').filter(is_wording).collect())
+            .help("mend what the driver's error names; Kubernetes keeps trying")
+            .next(kubectl("describe", &self.symptom))
     }
 
     /// The ServiceAccount that the driver's controller signs in with, or else the driver itself.
@@ -92,12 +80,7 @@ impl<'a> Complaint<'a> {
             return (CsiDriver::id_of(self.driver), None);
         };
         let name = part.object()["spec"]["template"]["spec"]["serviceAccountName"].as_str();
-        let id = ObjectId::new(
-            "",
-            "ServiceAccount",
-            part.object().namespace(),
-            name.unwrap_or("default"),
-        );
+        let id = ObjectId::new("", "ServiceAccount", part.object().namespace(), name.unwrap_or("default"));
         let account = part.side.found.iter().find(|object| object.id() == id);
         (id, account)
     }

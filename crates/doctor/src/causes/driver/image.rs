@@ -2,13 +2,11 @@
 
 use crate::causes::prelude::*;
 
-const REASONS: [&str; 4] =
-    ["ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"];
+const REASONS: [&str; 4] = ["ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"];
 
 pub fn explain(world: &World, part: &Part, pod: &Pod) -> Option<Fault> {
     let (name, waiting) = pod.containers().find_map(|container| {
-        let waiting =
-            container.state.waiting.as_ref().filter(|it| REASONS.contains(&&*it.reason))?;
+        let waiting = container.state.waiting.as_ref().filter(|it| REASONS.contains(&&*it.reason))?;
         Some((&container.name, waiting))
     })?;
     let fault = part

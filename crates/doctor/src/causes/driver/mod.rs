@@ -18,8 +18,7 @@ use super::prelude::*;
 
 type Cause = fn(&World, &Part, &Pod) -> Option<Fault>;
 
-const POD_CAUSES: &[Cause] =
-    &[image::explain, crashing::explain, wrong_kubelet_dir::explain_pod, not_ready::explain];
+const POD_CAUSES: &[Cause] = &[image::explain, crashing::explain, wrong_kubelet_dir::explain_pod, not_ready::explain];
 
 /// What is wrong with a workload, whether or not anything suffers from it yet.
 pub fn of_part(world: &World, part: &Part) -> Vec<Fault> {
@@ -33,8 +32,7 @@ pub fn of_part(world: &World, part: &Part) -> Vec<Fault> {
 }
 
 fn of_pod(world: &World, part: &Part, pod: &Pod) -> Option<Fault> {
-    let is_node_down =
-        pod.node().and_then(|name| world.node(name)).is_some_and(|it| !it.is_ready());
+    let is_node_down = pod.node().and_then(|name| world.node(name)).is_some_and(|it| !it.is_ready());
     if !pod.is_active() || pod.ready_since().is_some() || (is_node_down && part.is_node_plugin()) {
         return None;
     }
@@ -43,16 +41,9 @@ fn of_pod(world: &World, part: &Part, pod: &Pod) -> Option<Fault> {
 }
 
 /// Why a controller has not done something: it is down, it says why, or it lacks a permission.
-pub fn controller_trouble(
-    world: &World,
-    driver: &str,
-    role: Role,
-    complaint: Option<Complaint>,
-) -> Option<Fault> {
+pub fn controller_trouble(world: &World, driver: &str, role: Role, complaint: Option<Complaint>) -> Option<Fault> {
     let parts = world.controllers(driver, role);
-    down(world, &parts)
-        .or_else(|| Some(complaint?.explain(world)))
-        .or_else(|| hindered(world, &parts, role))
+    down(world, &parts).or_else(|| Some(complaint?.explain(world))).or_else(|| hindered(world, &parts, role))
 }
 
 pub fn down(world: &World, parts: &[&Part]) -> Option<Fault> {
@@ -72,24 +63,15 @@ pub fn hindered(world: &World, parts: &[&Part], role: Role) -> Option<Fault> {
             let mut findings = world.checked.iter().map(|(finding, _)| finding);
             Fault::of_finding(findings.find(|it| it.is_error() && it.object == Some(part.id()))?)
         };
-        permission_denied::explain(part, role)
-            .or_else(checked)
-            .map(|it| it.hosted_if(part.is_hosted))
+        permission_denied::explain(part, role).or_else(checked).map(|it| it.hosted_if(part.is_hosted))
     })
 }
 
 /// Why a driver's pod on one node is not at work. `since` is when something began to wait for it.
-pub fn node_trouble(
-    world: &World,
-    driver: &str,
-    node: &str,
-    since: Option<jiff::Timestamp>,
-) -> Option<Fault> {
+pub fn node_trouble(world: &World, driver: &str, node: &str, since: Option<jiff::Timestamp>) -> Option<Fault> {
     let mut pods = world.node_plugins(driver).filter_map(|part| Some((part, part.pod_on(node)?)));
     match pods.next() {
-        Some((part, pod)) => {
-            of_pod(world, part, pod).or_else(|| unregistered::explain_pod(world, part, pod))
-        }
+        Some((part, pod)) => of_pod(world, part, pod).or_else(|| unregistered::explain_pod(world, part, pod)),
         None => unregistered::explain_node(world, driver, node, since),
     }
 }

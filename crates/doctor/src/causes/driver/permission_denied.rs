@@ -4,14 +4,10 @@ use crate::causes::prelude::*;
 
 pub fn explain(part: &Part, role: Role) -> Option<Fault> {
     let container = part.container_for(role);
-    let mut lines =
-        part.workload.logs.iter().filter(|line| container.is_none_or(|it| it == line.container));
-    let (line, (user, verb, resource)) =
-        lines.find_map(|line| Some((line, refusal(&line.text)?)))?;
-    let scope =
-        line.text.split_once("in the namespace \"").and_then(|(_, rest)| rest.split('"').next());
-    let scope =
-        scope.map_or_else(|| "-A".to_owned(), |namespace| format!("-n {}", word(namespace)));
+    let mut lines = part.workload.logs.iter().filter(|line| container.is_none_or(|it| it == line.container));
+    let (line, (user, verb, resource)) = lines.find_map(|line| Some((line, refusal(&line.text)?)))?;
+    let scope = line.text.split_once("in the namespace \"").and_then(|(_, rest)| rest.split('"').next());
+    let scope = scope.map_or_else(|| "-A".to_owned(), |namespace| format!("-n {}", word(namespace)));
     let target = match resource.split_once('/') {
         Some((resource, part)) => format!("{} --subresource {}", word(resource), word(part)),
         None => word(resource),

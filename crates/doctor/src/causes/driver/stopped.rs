@@ -5,12 +5,9 @@ use crate::causes::prelude::*;
 pub fn explain(world: &World, part: &Part) -> Option<Fault> {
     let object = part.object();
     if object["spec"]["replicas"].as_i64() == Some(0) {
-        let fault =
-            part.fault("driver-stopped", "is scaled to zero").seen("its spec.replicas is 0");
+        let fault = part.fault("driver-stopped", "is scaled to zero").seen("its spec.replicas is 0");
         return Some(
-            fault
-                .help("scale it up, unless it was stopped on purpose")
-                .next(kubectl("scale --replicas=1", &part.id())),
+            fault.help("scale it up, unless it was stopped on purpose").next(kubectl("scale --replicas=1", &part.id())),
         );
     }
     let has_none = part.workload.pods.as_ref().is_some_and(Vec::is_empty);

@@ -6,8 +6,7 @@ const RULE: &str = "driver-unregistered";
 
 /// The driver's pod is ready, and still the kubelet has not heard of it.
 pub fn explain_pod(world: &World, part: &Part, pod: &Pod) -> Option<Fault> {
-    let (driver, node) =
-        (part.driver.filter(|_| part.is_node_plugin() && !part.is_hosted)?, pod.node()?);
+    let (driver, node) = (part.driver.filter(|_| part.is_node_plugin() && !part.is_hosted)?, pod.node()?);
     let since = pod.ready_since().filter(|_| pod.is_active())?;
     let since = Some(since).max(world.node(node).and_then(Node::changed_at));
     if !world.is_unregistered(driver, node) || !world.has_lasted(since) {
@@ -25,31 +24,18 @@ pub fn explain_pod(world: &World, part: &Part, pod: &Pod) -> Option<Fault> {
 }
 
 /// The driver has no pod on the node.
-pub fn explain_node(
-    world: &World,
-    driver: &str,
-    name: &str,
-    since: Option<jiff::Timestamp>,
-) -> Option<Fault> {
-    let node = world
-        .node(name)
-        .filter(|_| world.is_unregistered(driver, name) && world.has_lasted(since))?;
+pub fn explain_node(world: &World, driver: &str, name: &str, since: Option<jiff::Timestamp>) -> Option<Fault> {
+    let node = world.node(name).filter(|_| world.is_unregistered(driver, name) && world.has_lasted(since))?;
     let evidence = format!("CSINode {name} does not list the driver");
     let plugins: Vec<&Part> = world.node_plugins(driver).collect();
-    let Some(part) =
-        plugins.iter().min_by_key(|part| (obstacle(part, node).is_some(), !part.has_ready_pod()))
-    else {
+    let Some(part) = plugins.iter().min_by_key(|part| (obstacle(part, node).is_some(), !part.has_ready_pod())) else {
         // A provisioner that is no CSI driver registers nowhere.
         let is_csi = world.parts_of(driver).next().is_none() || world.csi_driver(driver).is_some();
-        let fault = Fault::new(
-            RULE,
-            LinkKind::Driver,
-            CsiDriver::id_of(driver),
-            format!("{driver} has no node plugin"),
-        )
-        .seen(evidence)
-        .help("install the driver's DaemonSet, or correct the driver's name in the volume")
-        .next("kubectl get csidrivers");
+        let fault =
+            Fault::new(RULE, LinkKind::Driver, CsiDriver::id_of(driver), format!("{driver} has no node plugin"))
+                .seen(evidence)
+                .help("install the driver's DaemonSet, or correct the driver's name in the volume")
+                .next("kubectl get csidrivers");
         return (is_csi && !world.is_registered_anywhere(driver)).then_some(fault);
     };
     let Some(obstacle) = obstacle(part, node) else { return super::stopped::explain(world, part) };
@@ -73,17 +59,11 @@ fn obstacle(part: &Part, node: &Node) -> Option<String> {
 }
 
 /// Whether a failure at this time may be due only to the driver's pod on the node being replaced.
-pub fn is_starting(
-    world: &World,
-    driver: &str,
-    node: &str,
-    failed_at: Option<jiff::Timestamp>,
-) -> bool {
+pub fn is_starting(world: &World, driver: &str, node: &str, failed_at: Option<jiff::Timestamp>) -> bool {
     let pod = world.node_plugins(driver).find_map(|part| part.pod_on(node));
     match pod.filter(|pod| pod.is_active()).map(Pod::ready_since) {
         Some(Some(ready)) => {
-            !world.has_lasted(Some(ready))
-                || (failed_at <= Some(ready) && !world.is_overdue(Some(ready)))
+            !world.has_lasted(Some(ready)) || (failed_at <= Some(ready) && !world.is_overdue(Some(ready)))
         }
         Some(None) => true,
         None => world.node_plugins(driver).next().is_some(),

@@ -21,17 +21,12 @@ pub fn explain_pod(world: &World, part: &Part, pod: &Pod) -> Option<Fault> {
 pub fn registers_elsewhere(world: &World, part: &Part) -> Option<Fault> {
     let dir = part.kubelet_dir()?;
     let (real, source) = real_dir(world).filter(|(real, _)| *real != dir)?;
-    Some(
-        fault(part, format!("looks for the kubelet in {dir}, where it is not"))
-            .seen(format!("{source} {real}")),
-    )
+    Some(fault(part, format!("looks for the kubelet in {dir}, where it is not")).seen(format!("{source} {real}")))
 }
 
 /// The plugin's mounts stay inside its container, so pods get a bare folder of the node's.
 pub fn mounts_elsewhere(world: &World, part: &Part) -> Option<Fault> {
-    let own = part
-        .kubelet_dir()
-        .filter(|_| part.driver.is_some_and(|it| world.is_registered_anywhere(it)))?;
+    let own = part.kubelet_dir().filter(|_| part.driver.is_some_and(|it| world.is_registered_anywhere(it)))?;
     let real = stated_dir(world).unwrap_or(own);
     let mounts = part.object().containers().flat_map(|container| container["volumeMounts"].items());
     let shared = mounts.filter(|mount| mount["mountPropagation"].text() == "Bidirectional");
@@ -40,20 +35,12 @@ pub fn mounts_elsewhere(world: &World, part: &Part) -> Option<Fault> {
     if paths.iter().any(|path| pods.starts_with(path)) {
         return None;
     }
-    let meant = paths
-        .iter()
-        .find(|path| path.trim_end_matches('/').ends_with("/pods") || path.contains("kubelet"))?;
+    let meant = paths.iter().find(|path| path.trim_end_matches('/').ends_with("/pods") || path.contains("kubelet"))?;
     // A link from one folder to the other would make it work, and cannot be seen from here.
-    let fault = fault(
-        part,
-        "mounts volumes where pods cannot see them, so their writes land on the node's disk",
-    )
-    .known_if(stated_dir(world).is_some())
-    .seen(format!(
-        "it shares {meant} with the node, but the kubelet's pods are in {}",
-        pods.display()
-    ))
-    .next("dunnage verify --quick");
+    let fault = fault(part, "mounts volumes where pods cannot see them, so their writes land on the node's disk")
+        .known_if(stated_dir(world).is_some())
+        .seen(format!("it shares {meant} with the node, but the kubelet's pods are in {}", pods.display()))
+        .next("dunnage verify --quick");
     Some(fault)
 }
 
@@ -65,10 +52,7 @@ fn fault(part: &Part, what: impl std::fmt::Display) -> Fault {
 fn stated_dir<'a>(world: &World<'a>) -> Option<&'a str> {
     let installs = &world.record.installs;
     let of_platform = installs.platform.map(|platform| platform.kubelet_dir());
-    installs
-        .kubelet_dir
-        .as_deref()
-        .or(of_platform.filter(|it| *it != dunnage_manifest::DEFAULT_KUBELET_DIR))
+    installs.kubelet_dir.as_deref().or(of_platform.filter(|it| *it != dunnage_manifest::DEFAULT_KUBELET_DIR))
 }
 
 /// The kubelet's folder, and how that is known.

@@ -13,12 +13,7 @@ pub fn explain(world: &World, attachment: &Attachment) -> Option<Fault> {
     }
     let id = CsiDriver::id_of(driver);
     if has_attacher && !is_undeclared {
-        let fault = stuck(
-            LinkKind::Attachment,
-            id,
-            format!("{driver} is slow to attach volumes"),
-            &attachment.id(),
-        );
+        let fault = stuck(LinkKind::Attachment, id, format!("{driver} is slow to attach volumes"), &attachment.id());
         return Some(fault.seen(evidence).help("read the attacher's log"));
     }
     let fault = Fault::new("attacher-absent", LinkKind::Attachment, id, format!("nothing attaches the volumes of {driver}"))

@@ -4,10 +4,7 @@ use crate::causes::prelude::*;
 
 pub fn explain(world: &World, used: &Use) -> Option<Fault> {
     let (pod, name) = (used.pod, used.claim_name.as_ref()?);
-    if used.claim.is_some()
-        || world.record.claims.is_none()
-        || !world.has_lasted(pod.metadata.creation_timestamp)
-    {
+    if used.claim.is_some() || world.record.claims.is_none() || !world.has_lasted(pod.metadata.creation_timestamp) {
         return None;
     }
     let refusal = world.warning(&pod.metadata, |event| event.reason == "FailedBinding");

@@ -34,11 +34,7 @@ pub fn of_use(world: &World, used: &Use) -> Option<Fault> {
     let causes = match pod.unschedulable() {
         _ if !world.has_lasted(pod.waiting_since()) => &[],
         Some(_) => UNSCHEDULABLE,
-        None if pod.awaits_mounts()
-            && used.claim.is_none_or(|it| it.status.phase == Phase::Bound) =>
-        {
-            UNMOUNTED
-        }
+        None if pod.awaits_mounts() && used.claim.is_none_or(|it| it.status.phase == Phase::Bound) => UNMOUNTED,
         None => &[],
     };
     claim_missing::explain(world, used)
@@ -57,9 +53,7 @@ fn unattached(world: &World, used: &Use) -> Option<Fault> {
     let (name, node) = (used.driver()?, ObjectId::new("", "Node", None, used.pod.node()?));
     let complaint = |text| Complaint::new(Stage::Attach, name, node.clone(), used.pod.id(), text);
     if world.record.attachments.is_none() && used.mount_failure(world).is_none() {
-        return Some(
-            complaint(&used.warning(world, &["FailedAttachVolume"])?.message).explain(world),
-        );
+        return Some(complaint(&used.warning(world, &["FailedAttachVolume"])?.message).explain(world));
     }
     let attachment = used.attachment(world).filter(|attachment| !attachment.status.attached)?;
     let error = attachment.status.attach_error.as_ref().map(|error| complaint(&error.message));
@@ -71,25 +65,15 @@ fn unmounted(world: &World, used: &Use) -> Option<Fault> {
     let (pod, node) = (used.pod, used.pod.node()?);
     let name = used.driver().unwrap_or("the kubelet");
     let class = used.claim.and_then(Claim::class).filter(|class| !class.is_empty());
-    let scope = class
-        .map(Class::id_of)
-        .or(used.volume.map(Volume::id))
-        .unwrap_or_else(|| CsiDriver::id_of(name));
+    let scope = class.map(Class::id_of).or(used.volume.map(Volume::id)).unwrap_or_else(|| CsiDriver::id_of(name));
     if let Some(failure) = used.mount_failure(world) {
         let complaint = Complaint::new(Stage::Mount, name, scope, pod.id(), &failure.message);
-        return (!driver::is_starting(world, name, node, failure.last_seen()))
-            .then(|| complaint.explain(world));
+        return (!driver::is_starting(world, name, node, failure.last_seen())).then(|| complaint.explain(world));
     }
     // A pod waits for all its volumes, so the silence of one means nothing while another fails.
-    let is_silent =
-        world.warning(&pod.metadata, |event| event.message.contains("for volume")).is_none();
-    let fault = stuck(
-        LinkKind::Node,
-        scope,
-        format!("volumes are slow to be mounted on {node}"),
-        &pod.id(),
-    )
-    .seen(format!("{} has waited {}, with no error", pod.id(), world.ago(pod.waiting_since())))
-    .help("read the logs of the kubelet and of the driver's pod on that node");
+    let is_silent = world.warning(&pod.metadata, |event| event.message.contains("for volume")).is_none();
+    let fault = stuck(LinkKind::Node, scope, format!("volumes are slow to be mounted on {node}"), &pod.id())
+        .seen(format!("{} has waited {}, with no error", pod.id(), world.ago(pod.waiting_since())))
+        .help("read the logs of the kubelet and of the driver's pod on that node");
     (is_silent && world.is_overdue(pod.waiting_since())).then_some(fault)
 }

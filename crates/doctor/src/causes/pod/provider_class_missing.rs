@@ -4,19 +4,14 @@ use crate::causes::prelude::*;
 
 pub fn explain(world: &World, used: &Use) -> Option<Fault> {
     let inline = used.inline().filter(|inline| inline.driver == SECRETS_STORE)?;
-    let (name, namespace) =
-        (inline.volume_attributes.secret_provider_class.as_ref()?, &used.pod.metadata.namespace);
-    let namesakes =
-        seen(&world.record.secret_provider_classes).iter().filter(|it| it.metadata.name == *name);
+    let (name, namespace) = (inline.volume_attributes.secret_provider_class.as_ref()?, &used.pod.metadata.namespace);
+    let namesakes = seen(&world.record.secret_provider_classes).iter().filter(|it| it.metadata.name == *name);
     let homes: Vec<&String> = namesakes.map(|class| &class.metadata.namespace).collect();
     let is_missing = match world.record.secret_provider_classes {
-        Some(_) => {
-            !homes.contains(&namespace) && !world.is_unregistered(SECRETS_STORE, used.pod.node()?)
-        }
+        Some(_) => !homes.contains(&namespace) && !world.is_unregistered(SECRETS_STORE, used.pod.node()?),
         None => used.mount_failure(world)?.message.contains("failed to get secretproviderclass"),
     };
-    let id =
-        ObjectId::new("secrets-store.csi.x-k8s.io", "SecretProviderClass", Some(namespace), name);
+    let id = ObjectId::new("secrets-store.csi.x-k8s.io", "SecretProviderClass", Some(namespace), name);
     let fault = Fault::new(
         "provider-class-missing",
         LinkKind::Pod,

@@ -31,11 +31,8 @@ pub fn explain(world: &World, used: &Use) -> Option<Fault> {
         )
         .help("add nodes, or larger ones")
         .next("kubectl get csinodes -o yaml")
-    } else if reasons.contains("ReadWriteOncePod")
-        && claim.spec.access_modes == [AccessMode::ReadWriteOncePod]
-    {
-        let holder =
-            world.users(claim).iter().find(|other| other.is_active() && other.node().is_some())?;
+    } else if reasons.contains("ReadWriteOncePod") && claim.spec.access_modes == [AccessMode::ReadWriteOncePod] {
+        let holder = world.users(claim).iter().find(|other| other.is_active() && other.node().is_some())?;
         Fault::new(
             "claim-exclusive",
             LinkKind::Claim,

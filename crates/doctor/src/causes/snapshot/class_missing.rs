@@ -3,22 +3,17 @@
 use crate::causes::prelude::*;
 
 pub fn explain(world: &World, snapshot: &Snapshot) -> Option<Fault> {
-    let classes =
-        world.record.snapshot_classes.as_ref().filter(|_| snapshot.content().is_none())?;
+    let classes = world.record.snapshot_classes.as_ref().filter(|_| snapshot.content().is_none())?;
     let (name, message) = match &snapshot.spec.volume_snapshot_class_name {
         Some(name) if classes.iter().any(|class| class.metadata.name == *name) => return None,
         Some(name) => (name.as_str(), format!("there is no VolumeSnapshotClass `{name}`")),
         None => {
             let driver = super::driver_of(world, snapshot)?;
-            let defaults = classes
-                .iter()
-                .filter(|it| it.driver == driver && it.metadata.annotations.is_default());
+            let defaults = classes.iter().filter(|it| it.driver == driver && it.metadata.annotations.is_default());
             match defaults.count() {
                 0 => ("(default)", format!("{driver} has no default VolumeSnapshotClass")),
                 1 => return None,
-                _ => {
-                    ("(default)", format!("{driver} has more than one default VolumeSnapshotClass"))
-                }
+                _ => ("(default)", format!("{driver} has more than one default VolumeSnapshotClass")),
             }
         }
     };

@@ -9,8 +9,7 @@ pub fn explain(world: &World, snapshot: &Snapshot) -> Option<Fault> {
     }
     let parts = controllers(world);
     if !parts.is_empty() || world.has_leader("snapshot-controller-leader") {
-        return driver::down(world, &parts)
-            .or_else(|| driver::hindered(world, &parts, Role::SnapshotController));
+        return driver::down(world, &parts).or_else(|| driver::hindered(world, &parts, Role::SnapshotController));
     }
     let crd = ObjectId::new(
         "apiextensions.k8s.io",
@@ -27,9 +26,5 @@ pub fn explain(world: &World, snapshot: &Snapshot) -> Option<Fault> {
 }
 
 pub fn controllers<'w, 'a>(world: &'w World<'a>) -> Vec<&'w Part<'a>> {
-    world
-        .parts
-        .iter()
-        .filter(|part| part.container_for(Role::SnapshotController).is_some())
-        .collect()
+    world.parts.iter().filter(|part| part.container_for(Role::SnapshotController).is_some()).collect()
 }

@@ -6,9 +6,7 @@ pub fn explain(world: &World, snapshot: &Snapshot) -> Option<Fault> {
     let volume = world.volume_of(super::claim_of(world, snapshot)?)?;
     let why = match volume.csi_driver() {
         None => "only CSI drivers do",
-        Some(driver) if world.lacks_sidecar(driver, Role::Snapshotter) => {
-            "its controller has no csi-snapshotter"
-        }
+        Some(driver) if world.lacks_sidecar(driver, Role::Snapshotter) => "its controller has no csi-snapshotter",
         Some(_) => return None,
     };
     let name = volume.driver().unwrap_or("the volume's plugin");

@@ -38,10 +38,7 @@ impl GuestFlag {
         while start.elapsed() < patience {
             match engine.cluster.discover().await {
                 Err(error) if error.is_transient() => {
-                    progress.update(
-                        "guest",
-                        format_args!("Waiting for the API server of {}", engine.cluster),
-                    );
+                    progress.update("guest", format_args!("Waiting for the API server of {}", engine.cluster));
                     tokio::time::sleep(GUEST_POLL).await;
                 }
                 _ => break,
@@ -77,12 +74,7 @@ impl GuestFlag {
     ) -> anyhow::Result<Engine> {
         let guest = match self.guest_context.clone() {
             context @ Some(_) => {
-                Cluster::connect(&Target {
-                    kubeconfig: flags.kubeconfig.clone(),
-                    context,
-                    namespace: None,
-                })
-                .await?
+                Cluster::connect(&Target { kubeconfig: flags.kubeconfig.clone(), context, namespace: None }).await?
             }
             None => from_secret(&management, access).await?,
         };
@@ -90,10 +82,7 @@ impl GuestFlag {
     }
 }
 
-async fn from_secret(
-    management: &Management,
-    GuestAccess { secret, key }: &GuestAccess,
-) -> anyhow::Result<Cluster> {
+async fn from_secret(management: &Management, GuestAccess { secret, key }: &GuestAccess) -> anyhow::Result<Cluster> {
     let namespace = &management.namespace;
     let found = management.cluster.get(Resource::SECRET, Some(namespace), secret).await?;
     let text = found.and_then(|found| secret_value(&found, key)).with_context(|| {
@@ -106,13 +95,8 @@ async fn from_secret(
 }
 
 /// Hosted stacks of several guests can share a name. `-n` picks one by its hosted namespace.
-pub async fn find(
-    cluster: &Cluster,
-    name: &str,
-    flags: &ClusterFlags,
-) -> anyhow::Result<Option<Installed>> {
-    let mut stacks: Vec<Installed> =
-        installed(cluster, Some(name)).await?.into_iter().try_collect()?;
+pub async fn find(cluster: &Cluster, name: &str, flags: &ClusterFlags) -> anyhow::Result<Option<Installed>> {
+    let mut stacks: Vec<Installed> = installed(cluster, Some(name)).await?.into_iter().try_collect()?;
     let named = stacks.iter().position(|stack| Some(&stack.namespace) == flags.namespace.as_ref());
     match named {
         Some(index) => return Ok(Some(stacks.swap_remove(index))),

@@ -97,8 +97,7 @@ pub(super) fn install(
         let prepared = cancel.run_until_cancelled(preparing).await;
         let prepared = prepared.ok_or(dunnage_engine::Error::Cancelled)??;
         let options = run.limit(prepared.options.clone(), no_verify);
-        carry_out(Engine { cancel, ..prepared.engine.clone() }, prepared.goal(), &options, run)
-            .await
+        carry_out(Engine { cancel, ..prepared.engine.clone() }, prepared.goal(), &options, run).await
     })
 }
 
@@ -127,11 +126,7 @@ impl PlanFlags {
             image: default_image(),
             upgrade: self.upgrade,
             adopt: self.adopt,
-            allow: self
-                .allow
-                .iter()
-                .map(|rule| Allow { rule: rule.clone(), object: None })
-                .collect(),
+            allow: self.allow.iter().map(|rule| Allow { rule: rule.clone(), object: None }).collect(),
             name_is_guessed: given.name_is_guessed,
             ..Default::default()
         };
@@ -146,11 +141,7 @@ impl Prepared {
 }
 
 impl RunFlags {
-    pub fn limit(
-        &self,
-        options: dunnage_engine::Options,
-        no_verify: bool,
-    ) -> dunnage_engine::Options {
+    pub fn limit(&self, options: dunnage_engine::Options, no_verify: bool) -> dunnage_engine::Options {
         let until = match (self.no_wait, no_verify) {
             (true, _) => Until::Written,
             (false, true) => Until::Ready,

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use dunnage_engine::{
-    Action, Ending, Engine, Event, Goal, Observer, Options, Outcome, Proof, Until,
-};
+use dunnage_engine::{Action, Ending, Engine, Event, Goal, Observer, Options, Outcome, Proof, Until};
 
 use super::RunFlags;
 use crate::commands::{diff, doctor, verify};
@@ -21,12 +19,7 @@ struct Terminal {
     format: Format,
 }
 
-pub async fn carry_out(
-    engine: Engine,
-    goal: Goal<'_>,
-    options: &Options,
-    flags: &RunFlags,
-) -> anyhow::Result<Verdict> {
+pub async fn carry_out(engine: Engine, goal: Goal<'_>, options: &Options, flags: &RunFlags) -> anyhow::Result<Verdict> {
     let format = flags.output.format;
     let verb = match goal {
         Goal::Apply { .. } | Goal::Repair { .. } => "Applying",
@@ -35,13 +28,9 @@ pub async fn carry_out(
     };
     let hosted = engine.management.as_ref().map(|it| format!(", hosted on {}", it.cluster));
     let (name, hosted) = (goal.name(), hosted.unwrap_or_default());
-    ui::say(format_args!(
-        "{verb} {STRONG}{name}{STRONG:#} on cluster {STRONG}{}{STRONG:#}{hosted}",
-        engine.cluster
-    ));
+    ui::say(format_args!("{verb} {STRONG}{name}{STRONG:#} on cluster {STRONG}{}{STRONG:#}{hosted}", engine.cluster));
 
-    let observer =
-        Arc::new(Terminal { progress: ui::Progress::default(), asks: !flags.yes, format });
+    let observer = Arc::new(Terminal { progress: ui::Progress::default(), asks: !flags.yes, format });
     let outcome = Engine { observer, ..engine }.run(goal, options).await?;
     match format {
         Format::Json => ui::print_json(&outcome)?,
@@ -58,28 +47,16 @@ impl Observer for Terminal {
         let (progress, objects) = (&self.progress, |count| counted(count, "object"));
         match event {
             Event::Planned(plan) => self.planned(plan),
-            Event::Blocked { holder } => {
-                progress.update(TASK, format_args!("Waiting for another run ({holder})"))
-            }
-            Event::Writing { objects: count } => {
-                progress.update(TASK, format_args!("Writing {}", objects(count)))
-            }
-            Event::Written { objects: count } => {
-                progress.succeed(TASK, format_args!("Wrote {}", objects(count)))
-            }
+            Event::Blocked { holder } => progress.update(TASK, format_args!("Waiting for another run ({holder})")),
+            Event::Writing { objects: count } => progress.update(TASK, format_args!("Writing {}", objects(count))),
+            Event::Written { objects: count } => progress.succeed(TASK, format_args!("Wrote {}", objects(count))),
             Event::Waiting { object, reason } => {
                 progress.update(&object.to_string(), format_args!("{object}: {reason}"))
             }
-            Event::Ready { object } if object.kind == "CustomResourceDefinition" => {
-                progress.end(&object.to_string())
-            }
-            Event::Ready { object } => {
-                progress.succeed(&object.to_string(), format_args!("{object} is ready"))
-            }
+            Event::Ready { object } if object.kind == "CustomResourceDefinition" => progress.end(&object.to_string()),
+            Event::Ready { object } => progress.succeed(&object.to_string(), format_args!("{object} is ready")),
             Event::Proving(event) => verify::show_progress(progress, event),
-            Event::Removing { objects: count } => {
-                progress.update(TASK, format_args!("Removing {}", objects(count)))
-            }
+            Event::Removing { objects: count } => progress.update(TASK, format_args!("Removing {}", objects(count))),
             Event::Removed { .. } => progress.end(TASK),
         }
     }
@@ -88,9 +65,7 @@ impl Observer for Terminal {
     fn confirm(&self, plan: &Outcome) -> bool {
         let question = format!("Go ahead on cluster {}?", plan.cluster);
         self.progress.suspend(|| {
-            ui::say(diff::describe_changes(
-                plan.changes.iter().filter(|it| it.action >= Action::Replace),
-            ));
+            ui::say(diff::describe_changes(plan.changes.iter().filter(|it| it.action >= Action::Replace)));
             !self.asks || ui::confirm(&question).is_ok_and(|answer| answer != Some(false))
         })
     }
@@ -100,10 +75,7 @@ impl Terminal {
     /// A refusal's findings are the result. Lesser ones are shown on the way.
     fn planned(&self, plan: &Outcome) {
         self.progress.end(TASK);
-        if plan.ending != Ending::Refused
-            && self.format == Format::Text
-            && !plan.findings.is_empty()
-        {
+        if plan.ending != Ending::Refused && self.format == Format::Text && !plan.findings.is_empty() {
             self.progress.suspend(|| ui::say(ui::findings::describe(&plan.findings)));
         }
     }
@@ -116,23 +88,14 @@ fn describe(outcome: &Outcome, until: Until) -> String {
     }
     if outcome.ending == Ending::Succeeded {
         let kept = outcome.changes.iter().filter(|change| change.action == Action::Release);
-        parts.extend(kept.map(|it| {
-            format!(
-                "{WARNING}kept{WARNING:#} {}: {}",
-                it.id,
-                it.reason.as_deref().unwrap_or_default()
-            )
-        }));
+        parts.extend(
+            kept.map(|it| format!("{WARNING}kept{WARNING:#} {}: {}", it.id, it.reason.as_deref().unwrap_or_default())),
+        );
     }
     parts.extend(outcome.proofs.iter().filter(|it| !it.outcomes.is_empty()).map(verify::describe));
     if outcome.ending != Ending::ProofFailed {
-        parts.extend(
-            outcome.failures.iter().map(|it| ui::wrap(&format!("{BAD}✗{BAD:#} {it}"), "  ")),
-        );
-        parts.extend(
-            (!outcome.diagnosis.is_empty())
-                .then(|| format!("\n{}", doctor::describe(&outcome.diagnosis))),
-        );
+        parts.extend(outcome.failures.iter().map(|it| ui::wrap(&format!("{BAD}✗{BAD:#} {it}"), "  ")));
+        parts.extend((!outcome.diagnosis.is_empty()).then(|| format!("\n{}", doctor::describe(&outcome.diagnosis))));
     }
     parts.push(ui::wrap(&conclusion(outcome, until), ""));
     parts.join("\n")
@@ -152,12 +115,8 @@ fn conclusion(outcome: &Outcome, until: Until) -> String {
         }
         (Ending::Succeeded, None) => "Nothing was changed.".to_owned(),
         (Ending::Succeeded, Some(revision)) => {
-            let changes =
-                if outcome.changed { diff::tally(outcome) } else { "unchanged".to_owned() };
-            format!(
-                "{GOOD}Stack {stack} is at revision {revision}{GOOD:#} ({changes}), {}.",
-                progress(outcome, until)
-            )
+            let changes = if outcome.changed { diff::tally(outcome) } else { "unchanged".to_owned() };
+            format!("{GOOD}Stack {stack} is at revision {revision}{GOOD:#} ({changes}), {}.", progress(outcome, until))
         }
         (Ending::Refused, _) if outcome.changed => {
             format!("{BAD}Refused{BAD:#} to remove the rest.")

@@ -49,24 +49,15 @@ struct Trusts {
 }
 
 impl IamFlags {
-    pub fn documents(
-        &self,
-        driver: &Driver,
-        namespace: Option<&str>,
-    ) -> Result<Documents, Problem> {
+    pub fn documents(&self, driver: &Driver, namespace: Option<&str>) -> Result<Documents, Problem> {
         let aws = driver.aws.as_ref().ok_or_else(|| {
-            let others = Driver::all()
-                .filter(|other| other.aws.is_some())
-                .map(|other| &other.name)
-                .join(", ");
+            let others = Driver::all().filter(|other| other.aws.is_some()).map(|other| &other.name).join(", ");
             Problem::invalid(format!("`{}` needs no IAM role", driver.name))
                 .with_help(format!("`--iam` is for {others}"))
         })?;
         let namespace = namespace.unwrap_or(&driver.namespace).to_owned();
-        let service_account = self
-            .service_account
-            .clone()
-            .unwrap_or_else(|| driver.usual_account(Component::Controller));
+        let service_account =
+            self.service_account.clone().unwrap_or_else(|| driver.usual_account(Component::Controller));
         let irsa = Trust::Irsa {
             partition: &self.partition,
             account_id: &self.account_id,

@@ -37,9 +37,7 @@ pub struct Options {
 pub fn run(options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let addon = Addon { driver: options.driver.clone(), ..Addon::default() };
     match (addon.driver_file(), &addon.driver) {
-        (Some(file), _) => {
-            show(&Driver::parse(&Source::open(Path::new(file))?)?, &options, cluster)
-        }
+        (Some(file), _) => show(&Driver::parse(&Source::open(Path::new(file))?)?, &options, cluster),
         (None, Some(name)) => show(Driver::find(name)?, &options, cluster),
         (None, None) => list(options.output.format),
     }?;
@@ -51,8 +49,7 @@ fn list(format: Format) -> anyhow::Result<()> {
         let drivers: Vec<_> = Driver::all().map(DriverView::new).try_collect()?;
         return Ok(ui::print_json(&json!({ "drivers": drivers }))?);
     }
-    let row =
-        |driver: &Driver| [driver.name.clone(), driver.newest().to_owned(), driver.summary.clone()];
+    let row = |driver: &Driver| [driver.name.clone(), driver.newest().to_owned(), driver.summary.clone()];
     ui::print(ui::table(["DRIVER", "VERSION", "PROVIDES"], Driver::all().map(row)))?;
     ui::say("\n`dunnage catalog DRIVER` shows a driver's settings.");
     Ok(())
@@ -82,9 +79,8 @@ fn describe(view: &DriverView) -> String {
         ("Images", Some(view.images.join(", "))),
         ("Proved", view.proof.map(str::to_owned)),
     ];
-    let fact = |(name, value): (&str, Option<String>)| {
-        Some(ui::wrap(&format!("{name:<12} {}", value?), &" ".repeat(13)))
-    };
+    let fact =
+        |(name, value): (&str, Option<String>)| Some(ui::wrap(&format!("{name:<12} {}", value?), &" ".repeat(13)));
     let paragraphs = [
         Some(format!("{STRONG}{}{STRONG:#}: {}", view.name, view.summary)),
         view.about.map(|about| ui::wrap(about, "")),
@@ -98,18 +94,10 @@ fn describe(view: &DriverView) -> String {
 
 fn section(title: &str, settings: &[SettingView]) -> Option<String> {
     let entry = |setting: &SettingView| {
-        let default = setting
-            .default
-            .as_ref()
-            .map(|default| format!("; default {default}"))
-            .unwrap_or_default();
+        let default = setting.default.as_ref().map(|default| format!("; default {default}")).unwrap_or_default();
         let required = if setting.required { "; required" } else { "" };
         let about = ui::wrap(&format!("      {}", setting.about), "      ");
-        format!(
-            "  {STRONG}{}{STRONG:#}  ({}{default}{required})\n{about}",
-            setting.name, setting.takes
-        )
+        format!("  {STRONG}{}{STRONG:#}  ({}{default}{required})\n{about}", setting.name, setting.takes)
     };
-    (!settings.is_empty())
-        .then(|| format!("{STRONG}{title}{STRONG:#}\n{}", settings.iter().map(entry).join("\n")))
+    (!settings.is_empty()).then(|| format!("{STRONG}{title}{STRONG:#}\n{}", settings.iter().map(entry).join("\n")))
 }

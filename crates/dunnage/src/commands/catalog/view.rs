@@ -54,12 +54,7 @@ impl<'a> DriverView<'a> {
             classes: install.classes.into_iter().map(|class| class.name).collect(),
             volumes: &driver.volumes,
             settings: driver.settings.iter().map(SettingView::new).collect(),
-            parameters: driver
-                .parameters
-                .iter()
-                .flat_map(BTreeMap::iter)
-                .map(SettingView::new)
-                .collect(),
+            parameters: driver.parameters.iter().flat_map(BTreeMap::iter).map(SettingView::new).collect(),
             common_settings: common.map(SettingView::new).collect(),
         })
     }

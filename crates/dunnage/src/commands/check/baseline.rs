@@ -33,9 +33,7 @@ pub fn read(path: &Path) -> anyhow::Result<Baseline> {
     let name = path.display();
     let saved = Source::open(path).and_then(|source| read_as::<Saved>(&source));
     let saved = saved.map_err(|problem| {
-        problem.with_help(format!(
-            "write the baseline with `dunnage check PATH --format json > {name}`"
-        ))
+        problem.with_help(format!("write the baseline with `dunnage check PATH --format json > {name}`"))
     })?;
     ensure!(
         saved.version == REPORT_VERSION,
@@ -49,14 +47,12 @@ impl Baseline {
     /// Gives the number of findings that were known. One entry excuses one finding.
     pub fn remove_from(mut self, findings: &mut Vec<Finding>) -> usize {
         let before = findings.len();
-        findings.retain(|finding| {
-            match self.0.get_mut(&Key::of(finding)).filter(|left| **left > 0) {
-                Some(left) => {
-                    *left -= 1;
-                    false
-                }
-                None => true,
+        findings.retain(|finding| match self.0.get_mut(&Key::of(finding)).filter(|left| **left > 0) {
+            Some(left) => {
+                *left -= 1;
+                false
             }
+            None => true,
         });
         before - findings.len()
     }
@@ -66,14 +62,8 @@ impl Key {
     fn of(finding: &Finding) -> Self {
         let Finding { rule, severity, message, file, object, .. } = finding;
         let object = object.as_ref().map(ToString::to_string);
-        Self {
-            rule: rule.to_string(),
-            severity: *severity,
-            message: message.clone(),
-            file: file.clone(),
-            object,
-        }
-        .plain()
+        Self { rule: rule.to_string(), severity: *severity, message: message.clone(), file: file.clone(), object }
+            .plain()
     }
 
     /// `check .` and `check deploy` name one file in two ways.

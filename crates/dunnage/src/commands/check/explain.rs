@@ -16,9 +16,7 @@ Every rule of [`dunnage check`](check.md), each with a diff from the fault to it
 pub fn print(name: &str) -> anyhow::Result<()> {
     let text = match name {
         "all" => page(),
-        _ => {
-            section(Rule::named(name).map_err(|help| anyhow!("there is no rule `{name}`; {help}"))?)
-        }
+        _ => section(Rule::named(name).map_err(|help| anyhow!("there is no rule `{name}`; {help}"))?),
     };
     Ok(ui::print_data(&text)?)
 }
@@ -28,20 +26,13 @@ fn page() -> String {
         let links = group.rules.iter().map(|rule| format!("[{0}](#{0})", rule.name));
         format!("| {} | {} |\n", group.title, links.format(", "))
     });
-    let groups = GROUPS.iter().map(|group| {
-        format!("## {}\n\n{}", group.title, group.rules.iter().map(section).format("\n"))
-    });
+    let groups =
+        GROUPS.iter().map(|group| format!("## {}\n\n{}", group.title, group.rules.iter().map(section).format("\n")));
     format!("{PREFACE}\n| Group | Rules |\n|---|---|\n{}\n{}", rows.format(""), groups.format("\n"))
 }
 
 fn section(rule: &Rule) -> String {
-    let options = textwrap::Options::new(WIDTH)
-        .break_words(false)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = textwrap::Options::new(WIDTH).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
     let about = textwrap::fill(rule.about, options);
-    format!(
-        "### {}\n\n{about}\n\n```diff\n{}```\n",
-        rule.name,
-        rule.example.trim_start_matches('\n')
-    )
+    format!("### {}\n\n{about}\n\n```diff\n{}```\n", rule.name, rule.example.trim_start_matches('\n'))
 }

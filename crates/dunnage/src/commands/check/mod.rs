@@ -109,9 +109,7 @@ pub fn run(mut options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdi
     let known = known.remove_from(&mut report.findings);
     print(&report, known, options.format)?;
 
-    if let Some(missing) =
-        options.paths.iter().find(|path| path.as_os_str() != "-" && !path.exists())
-    {
+    if let Some(missing) = options.paths.iter().find(|path| path.as_os_str() != "-" && !path.exists()) {
         bail!("{} does not exist", missing.display());
     }
     ensure!(
@@ -119,16 +117,12 @@ pub fn run(mut options: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdi
         "there are no Kubernetes objects to check; see that the path, or the command before the pipe, is right"
     );
     let gravest_allowed = if options.strict { Severity::Note } else { Severity::Warning };
-    Ok(Verdict::success_if(
-        report.findings.iter().all(|finding| finding.severity >= gravest_allowed),
-    ))
+    Ok(Verdict::success_if(report.findings.iter().all(|finding| finding.severity >= gravest_allowed)))
 }
 
 fn judge(options: &Options, cluster: &ClusterFlags) -> anyhow::Result<Report> {
-    let allow =
-        options.allow.iter().map(|&rule| Allow { rule: rule.into(), object: None }).collect_vec();
-    let crds: Vec<Object> =
-        options.crds.iter().map(|path| read_crds(path)).flatten_ok().try_collect()?;
+    let allow = options.allow.iter().map(|&rule| Allow { rule: rule.into(), object: None }).collect_vec();
+    let crds: Vec<Object> = options.crds.iter().map(|path| read_crds(path)).flatten_ok().try_collect()?;
     let gate = Gate {
         variables: &options.variables.read()?,
         allow: &allow,
@@ -166,19 +160,14 @@ fn print(report: &Report, known: usize, format: Format) -> anyhow::Result<()> {
             ui::say(summary(report, known));
         }
         Format::Text if findings.is_empty() => ui::print(summary(report, known))?,
-        Format::Text => {
-            ui::print(format_args!("{}\n{}", describe(findings), summary(report, known)))?
-        }
+        Format::Text => ui::print(format_args!("{}\n{}", describe(findings), summary(report, known)))?,
     }
     Ok(())
 }
 
 fn summary(report: &Report, known: usize) -> String {
     let left_out = [(report.allowed, "allowed"), (known, "in the baseline")];
-    let left_out = left_out
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, why)| format!(", {count} {why}"));
+    let left_out = left_out.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(", {count} {why}"));
     let style = if report.has_errors() { BAD } else { GOOD };
     let mut lines = vec![format!(
         "Checked {}: {style}{}{style:#}{}",
@@ -188,18 +177,10 @@ fn summary(report: &Report, known: usize) -> String {
     )];
     if !report.unchecked.is_empty() {
         lines.push("Unchecked:".to_owned());
-        lines.extend(
-            report
-                .unchecked
-                .iter()
-                .map(|(what, count)| format!("  {count:>3} × {}", what.escape_debug())),
-        );
+        lines.extend(report.unchecked.iter().map(|(what, count)| format!("  {count:>3} × {}", what.escape_debug())));
     }
     if let Some(finding) = report.findings.iter().min_by_key(|finding| finding.severity) {
-        lines.push(format!(
-            "{FAINT}For more on a rule: dunnage check --explain {}{FAINT:#}",
-            finding.rule
-        ));
+        lines.push(format!("{FAINT}For more on a rule: dunnage check --explain {}{FAINT:#}", finding.rule));
     }
     lines.join("\n")
 }

@@ -5,13 +5,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 pub fn log(findings: &[Finding]) -> Value {
-    let used = findings
-        .iter()
-        .map(|finding| finding.rule)
-        .unique()
-        .filter_map(|name| Rule::named(name).ok());
-    let rules =
-        used.map(|rule| json!({ "id": rule.name, "fullDescription": { "text": rule.about } }));
+    let used = findings.iter().map(|finding| finding.rule).unique().filter_map(|name| Rule::named(name).ok());
+    let rules = used.map(|rule| json!({ "id": rule.name, "fullDescription": { "text": rule.about } }));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -40,9 +35,7 @@ fn result(finding: &Finding) -> Value {
 
 fn uri(file: &str) -> String {
     let encode = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => {
-            char::from(byte).to_string()
-        }
+        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
     let scheme = if file.starts_with('/') { "file://" } else { "" };

@@ -21,19 +21,12 @@ pub struct HostedFlags {
 }
 
 impl HostedFlags {
-    pub async fn connect(
-        &self,
-        flags: &ClusterFlags,
-    ) -> anyhow::Result<(Cluster, Option<Management>)> {
+    pub async fn connect(&self, flags: &ClusterFlags) -> anyhow::Result<(Cluster, Option<Management>)> {
         let cluster = flags.connect().await?;
         let Some(namespace) = self.hosted.clone() else { return Ok((cluster, None)) };
         // A stack's record says where the guest's kubeconfig is. Without one, it is in the usual Secret.
         let stacks = installed(&cluster, None).await.unwrap_or_default();
-        let engine = match stacks
-            .iter()
-            .flatten()
-            .find(|it| it.namespace == namespace && it.record.guest.is_some())
-        {
+        let engine = match stacks.iter().flatten().find(|it| it.namespace == namespace && it.record.guest.is_some()) {
             Some(stack) => self.guest.of_installed(cluster, stack, flags).await?,
             None => {
                 let hosted = Hosted { namespace, ..Hosted::default() };

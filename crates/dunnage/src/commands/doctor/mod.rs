@@ -74,9 +74,7 @@ impl Options {
         let record = examine(&cluster, management.as_ref(), &focus).await?;
         if record.claims.is_none() && record.pods.is_none() {
             let namespace = record.namespace.as_deref().unwrap_or(cluster.namespace());
-            bail!(
-                "{cluster} lets you list neither claims nor pods in {namespace}; name your namespace with -n"
-            );
+            bail!("{cluster} lets you list neither claims nor pods in {namespace}; name your namespace with -n");
         }
         Ok((record, focus))
     }

@@ -24,10 +24,7 @@ pub fn write(path: &Path, record: &Record) -> anyhow::Result<()> {
 pub fn read(path: &Path) -> anyhow::Result<Record> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let size = File::open(path).and_then(|file| file.take(LARGEST).read_to_end(&mut bytes));
-    ensure!(
-        (size.with_context(|| format!("cannot read {name}"))? as u64) < LARGEST,
-        "{name} is over 1 GiB"
-    );
+    ensure!((size.with_context(|| format!("cannot read {name}"))? as u64) < LARGEST, "{name} is over 1 GiB");
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     // The parser's own message can quote the file, which may be one full of secrets, given by mistake.
     serde_json::from_slice(text).map_err(|error| {

@@ -31,14 +31,11 @@ fn draw(chain: &[Link]) -> String {
             Health::Broken => (BAD, "✗"),
             Health::Unseen => (FAINT, "?"),
         };
-        let branch =
-            depth.checked_sub(1).map(|depth| "  ".repeat(depth) + "└ ").unwrap_or_default();
+        let branch = depth.checked_sub(1).map(|depth| "  ".repeat(depth) + "└ ").unwrap_or_default();
         let name = printable(format!("{} {}", link.kind, link.name).trim_end());
         let pointer = if link.health == Health::Broken { "  ← broken here" } else { "" };
         let state = printable(&link.state);
-        format!(
-            "{branch}{style}{mark}{style:#} {STRONG}{name}{STRONG:#}: {state}{BAD}{pointer}{BAD:#}"
-        )
+        format!("{branch}{style}{mark}{style:#} {STRONG}{name}{STRONG:#}: {state}{BAD}{pointer}{BAD:#}")
     };
     chain.iter().enumerate().map(line).join("\n")
 }

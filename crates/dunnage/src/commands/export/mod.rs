@@ -73,11 +73,7 @@ struct Outcome<'a> {
 pub fn run(Options { target }: Options, cluster: &ClusterFlags) -> anyhow::Result<Verdict> {
     let common = target.common();
     let Input { given, stack, wants_irsa } = read(&target)?;
-    let facts = ClusterFacts {
-        platform: common.platform,
-        version: common.kubernetes_version,
-        ..Default::default()
-    };
+    let facts = ClusterFacts { platform: common.platform, version: common.kubernetes_version, ..Default::default() };
     let image = default_image();
     let (image, namespace) = (image.as_deref(), cluster.namespace.as_deref());
     let context = Context { image, namespace, ..Context::new(&facts, &given.inputs) };
@@ -87,8 +83,7 @@ pub fn run(Options { target }: Options, cluster: &ClusterFlags) -> anyhow::Resul
     }
     narrow(&mut rendered, &common.addon)?;
     // Crossplane's export brings the IAM role that the drivers' notes ask for.
-    let is_news =
-        |note: &&String| !(matches!(target, Target::Crossplane(_)) && note.contains("--iam"));
+    let is_news = |note: &&String| !(matches!(target, Target::Crossplane(_)) && note.contains("--iam"));
     rendered.notes.iter().filter(is_news).for_each(ui::note);
 
     let subject = Subject {
@@ -125,8 +120,7 @@ fn read(target: &Target) -> anyhow::Result<Input> {
         variables.values.extend(target.known_values());
     }
     let mut given = read_paths(&flags.paths, flags.name.as_deref(), &variables)?;
-    let wants_irsa =
-        matches!(target, Target::Crossplane(_)) && crossplane::take_trust(&mut given.stack)?;
+    let wants_irsa = matches!(target, Target::Crossplane(_)) && crossplane::take_trust(&mut given.stack)?;
     let mut stack = given.stack.resolve(&variables)?;
     dunnage_engine::fetch::blocking(&stack, &mut given.inputs)?;
     // kustomize fills nothing, so text that was given no values stays just as `render` leaves it.
@@ -143,18 +137,11 @@ fn passes_check(stack: &Resolved, rendered: &Rendered, context: Context<'_>) -> 
         namespace: context.namespace,
         ..dunnage_check::Context::new(context.facts)
     };
-    let reports = [Side::Guest, Side::Management]
-        .map(|side| dunnage_check::check(rendered.objects_on(side), context));
-    let errors: Vec<_> = reports
-        .iter()
-        .flat_map(|report| &report.findings)
-        .filter(|found| found.is_error())
-        .collect();
+    let reports = [Side::Guest, Side::Management].map(|side| dunnage_check::check(rendered.objects_on(side), context));
+    let errors: Vec<_> = reports.iter().flat_map(|report| &report.findings).filter(|found| found.is_error()).collect();
     if !errors.is_empty() {
         ui::say(ui::findings::describe(errors.iter().copied()));
-        ui::note(
-            "nothing was written; mend the errors, list their rules under `spec.allow`, or pass `--no-check`",
-        );
+        ui::note("nothing was written; mend the errors, list their rules under `spec.allow`, or pass `--no-check`");
     }
     errors.is_empty()
 }
@@ -162,8 +149,7 @@ fn passes_check(stack: &Resolved, rendered: &Rendered, context: Context<'_>) -> 
 fn narrow(rendered: &mut Rendered, wanted: &[String]) -> Result<(), Problem> {
     let names = || rendered.addons.iter().map(|addon| addon.name.as_str());
     if let Some(unknown) = wanted.iter().find(|name| !names().contains(name.as_str())) {
-        return Err(Problem::invalid(format!("no add-on is named `{unknown}`"))
-            .with_help(suggestion(unknown, names())));
+        return Err(Problem::invalid(format!("no add-on is named `{unknown}`")).with_help(suggestion(unknown, names())));
     }
     rendered.addons.retain(|addon| wanted.is_empty() || wanted.contains(&addon.name));
     Ok(())
@@ -172,27 +158,18 @@ fn narrow(rendered: &mut Rendered, wanted: &[String]) -> Result<(), Problem> {
 fn print(common: &Common, export: &Export, changes: &Changes) -> std::io::Result<()> {
     let folder = common.out.display().to_string();
     if common.output.format == Format::Json {
-        return ui::print_json(&Outcome {
-            folder,
-            changes,
-            variables: &export.variables,
-            steps: &export.steps,
-        });
+        return ui::print_json(&Outcome { folder, changes, variables: &export.variables, steps: &export.steps });
     }
     let Changes { written, unchanged, removed } = changes;
     let (written, unchanged, removed) = (written.len(), unchanged.len(), removed.len());
-    let mut lines = vec![format!(
-        "{GOOD}✓{GOOD:#} {folder}: {written} written, {unchanged} unchanged, {removed} removed"
-    )];
+    let mut lines =
+        vec![format!("{GOOD}✓{GOOD:#} {folder}: {written} written, {unchanged} unchanged, {removed} removed")];
     if !export.variables.is_empty() {
         let describe = |(name, &is_required): (&String, &bool)| {
             if is_required { name.clone() } else { format!("{name} (optional)") }
         };
         lines.push(ui::wrap(
-            &format!(
-                "  Variables left to fill: {}",
-                export.variables.iter().map(describe).join(", ")
-            ),
+            &format!("  Variables left to fill: {}", export.variables.iter().map(describe).join(", ")),
             "    ",
         ));
     }

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use clap::{Args, Subcommand, ValueEnum};
 use dunnage_export::{
-    CLUSTER_VARIABLE, Export, REGION_VARIABLE, Subject, cluster_api, crossplane, flux, kustomize,
-    payload,
+    CLUSTER_VARIABLE, Export, REGION_VARIABLE, Subject, cluster_api, crossplane, flux, kustomize, payload,
 };
 use dunnage_manifest::Problems;
 
@@ -22,19 +21,13 @@ pub enum Target {
                             dunnage export flux --remote --cluster-name blue --out clusters/blue/storage")]
     Flux(Flux),
     /// A ClusterResourceSet of one cluster's own
-    #[command(
-        after_help = "Examples:\n  dunnage export cluster-api --cluster-name blue --out blue"
-    )]
+    #[command(after_help = "Examples:\n  dunnage export cluster-api --cluster-name blue --out blue")]
     ClusterApi(ClusterApi),
     /// AWS drivers as EKS add-ons, with their IAM
-    #[command(
-        after_help = "Examples:\n  dunnage export crossplane --cluster-name blue --region eu-west-1 --out blue"
-    )]
+    #[command(after_help = "Examples:\n  dunnage export crossplane --cluster-name blue --region eu-west-1 --out blue")]
     Crossplane(Crossplane),
     /// A payload with its `omit` and `remove` carried out, for OpenShift's version operator
-    #[command(
-        after_help = "Examples:\n  dunnage export payload --addon release --out /var/payload"
-    )]
+    #[command(after_help = "Examples:\n  dunnage export payload --addon release --out /var/payload")]
     Payload(Common),
 }
 
@@ -105,8 +98,7 @@ enum Trust {
 }
 
 fn addon_version(text: &str) -> Result<(String, String), &'static str> {
-    let (addon, version) =
-        text.split_once('=').ok_or("write it as in aws-ebs=v1.64.0-eksbuild.2")?;
+    let (addon, version) = text.split_once('=').ok_or("write it as in aws-ebs=v1.64.0-eksbuild.2")?;
     Ok((addon.to_owned(), version.to_owned()))
 }
 
@@ -124,8 +116,7 @@ impl Target {
     /// The variables that flags give a value.
     pub fn known_values(&self) -> BTreeMap<String, String> {
         let region = if let Self::Crossplane(flags) = self { flags.region.clone() } else { None };
-        let given =
-            [(CLUSTER_VARIABLE, self.common().cluster_name.clone()), (REGION_VARIABLE, region)];
+        let given = [(CLUSTER_VARIABLE, self.common().cluster_name.clone()), (REGION_VARIABLE, region)];
         given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
 
@@ -134,10 +125,9 @@ impl Target {
         match self {
             Self::Kustomize(_) => kustomize::export(subject),
             Self::Flux(flags) => flags.export(subject),
-            Self::ClusterApi(flags) => cluster_api::export(
-                subject,
-                cluster_api::Options { namespace: flags.cluster_namespace.as_deref() },
-            ),
+            Self::ClusterApi(flags) => {
+                cluster_api::export(subject, cluster_api::Options { namespace: flags.cluster_namespace.as_deref() })
+            }
             Self::Crossplane(flags) => flags.export(subject, wants_irsa),
             Self::Payload(_) => payload::export(subject),
         }
@@ -172,16 +162,10 @@ impl Crossplane {
             provider_config: &self.provider_config,
             region: self.region.as_deref(),
             partition: self.partition.as_deref(),
-            irsa: self
-                .trust
-                .map_or(wants_irsa || self.oidc_issuer.is_some(), |trust| trust == Trust::Irsa),
+            irsa: self.trust.map_or(wants_irsa || self.oidc_issuer.is_some(), |trust| trust == Trust::Irsa),
             account_id: self.account_id.as_deref(),
             oidc_issuer: self.oidc_issuer.as_deref(),
-            addon_versions: self
-                .addon_version
-                .iter()
-                .map(|(addon, version)| (&**addon, &**version))
-                .collect(),
+            addon_versions: self.addon_version.iter().map(|(addon, version)| (&**addon, &**version)).collect(),
             pod_identity_agent: self.pod_identity_agent,
         };
         crossplane::export(subject, &options)

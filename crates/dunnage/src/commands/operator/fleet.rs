@@ -51,9 +51,7 @@ pub(in crate::commands) fn apply(
     report.show(run.output.format)?;
     let reason = report.ready().map(|ready| ready.reason);
     if wait.is_some() && reason.is_none() {
-        ui::note(
-            "no operator has answered; `dunnage status dunnage-operator` shows whether one runs",
-        );
+        ui::note("no operator has answered; `dunnage status dunnage-operator` shows whether one runs");
     } else if wait.is_some() && reason.is_some_and(|reason| reason.is_in_motion()) {
         ui::note(format!("the rollout goes on; follow it with `dunnage status {}`", report.stack));
     }
@@ -92,12 +90,7 @@ struct ClusterDiff {
     error: Option<String>,
 }
 
-pub fn diff(
-    given: &Given,
-    variables: &Variables,
-    flags: &ClusterFlags,
-    format: Format,
-) -> anyhow::Result<Verdict> {
+pub fn diff(given: &Given, variables: &Variables, flags: &ClusterFlags, format: Format) -> anyhow::Result<Verdict> {
     let plans = runtime::block_on(async {
         let (_, config) = flags.target().config().await?;
         let stack = Handover::read(given, variables, &config.default_namespace).await?;

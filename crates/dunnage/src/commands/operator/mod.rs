@@ -64,12 +64,12 @@ pub fn run(options: Options, flags: &ClusterFlags) -> anyhow::Result<Verdict> {
     match options.action {
         None => serve(options, flags),
         Some(Action::Install(options)) => install::run(options, flags),
-        Some(Action::Pause(stack)) => steer(&stack, flags, "paused", async |fleet, cluster| {
-            fleet.set_paused(cluster, true).await
-        }),
-        Some(Action::Resume(stack)) => steer(&stack, flags, "resumed", async |fleet, cluster| {
-            fleet.set_paused(cluster, false).await
-        }),
+        Some(Action::Pause(stack)) => {
+            steer(&stack, flags, "paused", async |fleet, cluster| fleet.set_paused(cluster, true).await)
+        }
+        Some(Action::Resume(stack)) => {
+            steer(&stack, flags, "resumed", async |fleet, cluster| fleet.set_paused(cluster, false).await)
+        }
         Some(Action::Retry(stack)) => steer(&stack, flags, "starts again", Fleet::retry),
     }
 }

@@ -50,14 +50,11 @@ fn case(xml: &mut Xml, outcome: &Outcome) -> io::Result<()> {
     let (message, diagnosis) = (("message", &*outcome.detail), outcome.diagnosis.iter().join("\n"));
     let verdict = |xml: &mut Xml| {
         match outcome.status {
-            Status::Passed => {
-                xml.create_element("system-out").write_text_content(BytesText::new(&outcome.detail))
-            }
+            Status::Passed => xml.create_element("system-out").write_text_content(BytesText::new(&outcome.detail)),
             Status::Skipped => xml.create_element("skipped").with_attribute(message).write_empty(),
-            Status::Failed => xml
-                .create_element("failure")
-                .with_attribute(message)
-                .write_text_content(BytesText::new(&diagnosis)),
+            Status::Failed => {
+                xml.create_element("failure").with_attribute(message).write_text_content(BytesText::new(&diagnosis))
+            }
         }
         .map(drop)
     };

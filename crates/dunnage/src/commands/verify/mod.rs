@@ -92,13 +92,10 @@ impl Options {
     async fn request(&self, cluster: &Cluster) -> anyhow::Result<Request> {
         let mut classes = self.classes.clone();
         if classes.is_empty() && self.secret_provider_classes.is_empty() {
-            let all =
-                cluster.list(Resource::STORAGE_CLASS, &Query::default().metadata_only()).await?;
+            let all = cluster.list(Resource::STORAGE_CLASS, &Query::default().metadata_only()).await?;
             classes.extend(all.iter().map(|class| class.name().to_owned()));
             if classes.is_empty() {
-                bail!(
-                    "{cluster} has no StorageClass to prove; `dunnage init && dunnage apply` makes one"
-                );
+                bail!("{cluster} has no StorageClass to prove; `dunnage init && dunnage apply` makes one");
             }
         }
         Ok(Request {
@@ -110,8 +107,7 @@ impl Options {
     }
 
     fn settings(&self, namespace: &str) -> Settings {
-        let stack =
-            StackSpec { registry_mirror: self.registry_mirror.clone(), ..Default::default() };
+        let stack = StackSpec { registry_mirror: self.registry_mirror.clone(), ..Default::default() };
         Settings {
             image: stack.mirrored(&self.image),
             pull_secrets: self.pull_secrets.clone(),

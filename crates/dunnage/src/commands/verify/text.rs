@@ -23,13 +23,7 @@ pub fn show_progress(display: &ui::Progress, event: Progress) {
 pub fn describe(report: &Report) -> String {
     let row = |outcome: &Outcome| {
         let (proof, status) = (outcome.proof.to_string(), outcome.status.to_string());
-        [
-            outcome.subject(),
-            proof,
-            status,
-            format!("{:.1}s", outcome.seconds),
-            outcome.detail.clone(),
-        ]
+        [outcome.subject(), proof, status, format!("{:.1}s", outcome.seconds), outcome.detail.clone()]
     };
     let header = ["CLASS", "PROOF", "RESULT", "TIME", "DETAIL"];
     let mut parts = vec![ui::table(header, report.outcomes.iter().map(row)), String::new()];
@@ -49,9 +43,7 @@ pub fn describe(report: &Report) -> String {
 }
 
 fn totals(report: &Report) -> String {
-    let total = |status| {
-        format!("{} {status}", report.outcomes.iter().filter(|it| it.status == status).count())
-    };
+    let total = |status| format!("{} {status}", report.outcomes.iter().filter(|it| it.status == status).count());
     let totals = [Status::Passed, Status::Failed, Status::Skipped].map(total).join(", ");
     if report.interrupted { format!("Interrupted: {totals}") } else { totals }
 }

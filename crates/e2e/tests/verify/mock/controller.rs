@@ -28,35 +28,27 @@ fn text(value: &Value) -> &str {
 
 impl State {
     fn reconcile(&self, done: &mut HashSet<String>) {
-        let mut is_new =
-            |job: &str, object: &Value| done.insert(format!("{job} {}", object["metadata"]["uid"]));
+        let mut is_new = |job: &str, object: &Value| done.insert(format!("{job} {}", object["metadata"]["uid"]));
         for claim in self.own("/api/v1/persistentvolumeclaims", "storageClassName") {
-            let (asked, has) =
-                (&claim["spec"]["resources"]["requests"], &claim["status"]["capacity"]);
+            let (asked, has) = (&claim["spec"]["resources"]["requests"], &claim["status"]["capacity"]);
             if is_new("provision", &claim) {
                 self.provision(&claim);
             } else if has.is_object() && asked != has && is_new("grow", &claim) {
                 self.grow(&claim);
             }
         }
-        for snapshot in
-            self.own("/apis/snapshot.storage.k8s.io/v1/volumesnapshots", "volumeSnapshotClassName")
-        {
+        for snapshot in self.own("/apis/snapshot.storage.k8s.io/v1/volumesnapshots", "volumeSnapshotClassName") {
             if is_new("cut", &snapshot) {
                 self.cut(&snapshot);
             }
         }
         for volume in self.own("/api/v1/persistentvolumes", "storageClassName") {
-            let is_due = volume["status"]["phase"] == "Released"
-                && volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete";
+            let is_due =
+                volume["status"]["phase"] == "Released" && volume["spec"]["persistentVolumeReclaimPolicy"] == "Delete";
             if is_due && !self.has(Flaw::NeverDeletes) && is_new("delete", &volume) {
-                let folder =
-                    text(&volume["spec"]["csi"]["volumeHandle"]).split('#').next().unwrap();
+                let folder = text(&volume["spec"]["csi"]["volumeHandle"]).split('#').next().unwrap();
                 Cmd::new("rm").arg("-rf").arg(self.folder(folder)).ok();
-                self.cluster
-                    .kubectl("delete pv --wait=false")
-                    .arg(text(&volume["metadata"]["name"]))
-                    .ok();
+                self.cluster.kubectl("delete pv --wait=false").arg(text(&volume["metadata"]["name"])).ok();
             }
         }
     }
@@ -73,10 +65,9 @@ impl State {
         let name = text(&metadata["name"]);
         if spec["volumeMode"] == "Block" && !self.has(Flaw::BlankDevices) {
             let refusal = "rpc error: code = InvalidArgument desc = folders only";
-            return self.cluster.apply(
-                &warning("PersistentVolumeClaim", metadata, "ProvisioningFailed", refusal)
-                    .to_string(),
-            );
+            return self
+                .cluster
+                .apply(&warning("PersistentVolumeClaim", metadata, "ProvisioningFailed", refusal).to_string());
         }
         match spec["dataSource"]["name"].as_str() {
             Some(source) => self.copy(source, name),
@@ -84,8 +75,7 @@ impl State {
         }
         let is_shared = self.has(Flaw::OneFolder) || self.has(Flaw::OffersOldVolume);
         let handle = format!("{}#{name}", if is_shared { "shared" } else { name });
-        let own_type =
-            || Cmd::new("findmnt").words("-fno FSTYPE -T").arg(self.root.path()).ok().stdout;
+        let own_type = || Cmd::new("findmnt").words("-fno FSTYPE -T").arg(self.root.path()).ok().stdout;
         let fs_type = self.has(Flaw::IgnoresSize).then(|| own_type().trim().to_owned());
         let mut volume = json!({
             "apiVersion": "v1",
@@ -100,8 +90,7 @@ impl State {
                 "csi": { "driver": self.name, "volumeHandle": handle, "fsType": fs_type.unwrap_or_default() },
             },
         });
-        volume["metadata"]["annotations"]["pv.kubernetes.io/provisioned-by"] =
-            self.name.clone().into();
+        volume["metadata"]["annotations"]["pv.kubernetes.io/provisioned-by"] = self.name.clone().into();
         if !self.has(Flaw::OffersOldVolume) {
             volume["spec"]["claimRef"] =
                 json!({ "namespace": metadata["namespace"], "name": name, "uid": metadata["uid"] });
@@ -110,11 +99,7 @@ impl State {
     }
 
     fn copy(&self, from: &str, to: &str) {
-        let tool = if self.has(Flaw::CopiesAreAliases) {
-            Cmd::new("ln").arg("-s")
-        } else {
-            Cmd::new("cp").arg("-a")
-        };
+        let tool = if self.has(Flaw::CopiesAreAliases) { Cmd::new("ln").arg("-s") } else { Cmd::new("cp").arg("-a") };
         tool.args([self.folder(from), self.folder(to)]).ok();
     }
 
@@ -123,11 +108,7 @@ impl State {
             let folder = self.folder(text(&claim["metadata"]["name"]));
             Cmd::new("sh").args(["-ec", SCRAMBLE]).env("folder", folder).ok();
         }
-        self.set_status(
-            "pvc",
-            claim,
-            json!({ "capacity": claim["spec"]["resources"]["requests"] }),
-        );
+        self.set_status("pvc", claim, json!({ "capacity": claim["spec"]["resources"]["requests"] }));
     }
 
     fn cut(&self, snapshot: &Value) {

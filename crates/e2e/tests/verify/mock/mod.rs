@@ -67,18 +67,14 @@ impl Mock {
     pub fn start(cluster: &Cluster, flaws: &[Flaw]) -> Self {
         let (name, root) = (unique("mock"), Folder::empty());
         let mounts = Mutex::default();
-        let state =
-            Arc::new(State { name, cluster: cluster.clone(), root, flaws: flaws.into(), mounts });
+        let state = Arc::new(State { name, cluster: cluster.clone(), root, flaws: flaws.into(), mounts });
         state.declare();
         for node in cluster.nodes() {
             let (name, own) = (state.name.clone(), Arc::downgrade(&state));
             let publish = Arc::new(move |node: &str, request: &NodePublishVolumeRequest| {
-                own.upgrade()
-                    .ok_or(Status::unavailable("the test has ended"))?
-                    .publish(node, request)
+                own.upgrade().ok_or(Status::unavailable("the test has ended"))?.publish(node, request)
             });
-            Plugin { name, node, takes_fs_group: state.has(Flaw::IgnoresFsGroup), publish }
-                .start(cluster);
+            Plugin { name, node, takes_fs_group: state.has(Flaw::IgnoresFsGroup), publish }.start(cluster);
         }
         controller::spawn(Arc::downgrade(&state));
         Self(state)
@@ -110,8 +106,7 @@ impl State {
                 "metadata": metadata, "driver": name, "deletionPolicy": "Delete",
             },
         ]);
-        self.cluster
-            .apply(&json!({ "apiVersion": "v1", "kind": "List", "items": items }).to_string());
+        self.cluster.apply(&json!({ "apiVersion": "v1", "kind": "List", "items": items }).to_string());
     }
 
     fn publish(&self, node: &str, request: &NodePublishVolumeRequest) -> Result<String, Status> {
@@ -135,9 +130,7 @@ impl State {
             script += r#"; chmod 777 "$folder""#;
         }
         if request.readonly && self.has(Flaw::StaleWhenReadOnly) {
-            script += &format!(
-                r#"; cp -a "$folder" "$folder.stale"; folder="$folder.stale"; {SCRAMBLE}"#
-            );
+            script += &format!(r#"; cp -a "$folder" "$folder.stale"; folder="$folder.stale"; {SCRAMBLE}"#);
         }
         if self.has(Flaw::ScramblesAtMount(self.count_mount(request))) {
             script += &format!("; {SCRAMBLE}");

@@ -6,8 +6,7 @@ use std::task::{Context, Poll};
 
 use dunnage_e2e::{Node, Scope, wait_until};
 use dunnage_local::csi::messages::{
-    Capabilities, Capability, CapabilityType, NodeGetInfoResponse, NodePublishVolumeRequest,
-    PluginInfo, VolumeAtPath,
+    Capabilities, Capability, CapabilityType, NodeGetInfoResponse, NodePublishVolumeRequest, PluginInfo, VolumeAtPath,
 };
 use futures::future::BoxFuture;
 use http_body_util::{BodyExt, Full};
@@ -68,8 +67,7 @@ impl Plugin {
             "NodeGetCapabilities" => return Ok(self.capabilities().encode_to_vec()),
             "NodePublishVolume" => {
                 let request = NodePublishVolumeRequest::decode(body).unwrap();
-                let (target, script) =
-                    (&request.target_path, (self.publish)(self.node.name(), &request)?);
+                let (target, script) = (&request.target_path, (self.publish)(self.node.name(), &request)?);
                 format!("target='{target}'; grep -qF \" $target \" /proc/mounts || {{ {script}; }}")
             }
             "NodeUnpublishVolume" => {
@@ -94,9 +92,7 @@ impl Plugin {
     fn capabilities(&self) -> Capabilities {
         let service_or_rpc = Some(CapabilityType { value: VOLUME_MOUNT_GROUP });
         let capability = Capability { service_or_rpc, ..Default::default() };
-        Capabilities {
-            capabilities: self.takes_fs_group.then_some(capability).into_iter().collect(),
-        }
+        Capabilities { capabilities: self.takes_fs_group.then_some(capability).into_iter().collect() }
     }
 }
 
@@ -114,8 +110,7 @@ impl tonic::codegen::Service<http::Request<Body>> for Plugin {
         Box::pin(async move {
             let method = request.uri().path().rsplit('/').next().unwrap().to_owned();
             let body = request.into_body().collect().await.unwrap().to_bytes();
-            let answer =
-                tokio::task::spawn_blocking(move || plugin.answer(&method, &body[FRAME_HEADER..]));
+            let answer = tokio::task::spawn_blocking(move || plugin.answer(&method, &body[FRAME_HEADER..]));
             Ok(answer.await.unwrap().map_or_else(Status::into_http, respond))
         })
     }
@@ -126,8 +121,5 @@ fn respond(message: Vec<u8>) -> http::Response<Body> {
     let mut trailers = http::HeaderMap::new();
     Status::ok("").add_header(&mut trailers).unwrap();
     let body = Full::new(Bytes::from(frame)).with_trailers(async { Some(Ok(trailers)) });
-    http::Response::builder()
-        .header("content-type", "application/grpc")
-        .body(Body::new(body))
-        .unwrap()
+    http::Response::builder().header("content-type", "application/grpc").body(Body::new(body)).unwrap()
 }

@@ -65,9 +65,7 @@ fn dropped_arguments(old: &Node, new: &Node) -> Option<String> {
         Some(now) => *now != value && !now.contains("$("),
         None => true,
     };
-    let dropped =
-        flags(old).into_iter().filter(|(name, value)| !is_wiring(name) && is_dropped(name, value));
+    let dropped = flags(old).into_iter().filter(|(name, value)| !is_wiring(name) && is_dropped(name, value));
     let dropped: Vec<String> = dropped.map(|(name, value)| format!("--{name}={value}")).collect();
-    (!dropped.is_empty())
-        .then(|| format!("drop {} from container {}", dropped.join(" "), old["name"].text()))
+    (!dropped.is_empty()).then(|| format!("drop {} from container {}", dropped.join(" "), old["name"].text()))
 }

@@ -49,10 +49,8 @@ pub(super) async fn judge(
         plan.findings.extend(owned_elsewhere(&taken));
         return Ok(());
     }
-    let (mut findings, handovers) = futures::try_join!(
-        reconcilers::refusals(&intake.site, &taken),
-        helm::plan(intake, &plan.steps, &taken)
-    )?;
+    let (mut findings, handovers) =
+        futures::try_join!(reconcilers::refusals(&intake.site, &taken), helm::plan(intake, &plan.steps, &taken))?;
     findings.extend(taken.iter().flat_map(losses::refusals));
     findings.extend(handovers.iter().flat_map(helm::Handover::refusals));
     plan.findings.extend(findings);
@@ -60,8 +58,7 @@ pub(super) async fn judge(
     plan.handovers = handovers;
     for Rival { key, live, successor, .. } in rivals {
         let fate = Fate::StopFirst(plan.steps[successor].id().clone());
-        plan.doomed
-            .extend(intake.site.resource(&key).map(|it| Doomed::new(key.clone(), it, live, fate)));
+        plan.doomed.extend(intake.site.resource(&key).map(|it| Doomed::new(key.clone(), it, live, fate)));
     }
     Ok(())
 }
@@ -74,9 +71,7 @@ fn owned_elsewhere(taken: &[Taken<'_>]) -> Vec<Finding> {
             Owner::Stack(name) => format!("apply this with `--name {name}`, or move the objects here with `--adopt`"),
             _ => "take them over with `--adopt` (`dunnage diff --adopt` shows what would change), or leave them out with `omit`".into(),
         };
-        Refusal::OwnedElsewhere
-            .finding(format!("{owner} owns {}", listed(&ids)), help)
-            .about(ids[0].clone())
+        Refusal::OwnedElsewhere.finding(format!("{owner} owns {}", listed(&ids)), help).about(ids[0].clone())
     };
     by_owner.into_iter().map(refusal).collect()
 }
@@ -102,17 +97,12 @@ pub(super) fn prediction(step: &Step, live: &Object, owner: &Owner) -> Option<Ob
     let mut whole = Some(step.object.clone()).filter(|_| sheds_fields(live, owner))?;
     for part in ["labels", "annotations"] {
         let kept = live["metadata"][part].entries().iter();
-        for entry in
-            kept.filter(|it| !is_mark(&it.key) && step.object["metadata"][part][&*it.key].is_null())
-        {
+        for entry in kept.filter(|it| !is_mark(&it.key) && step.object["metadata"][part][&*it.key].is_null()) {
             whole.set(&["metadata", part, &entry.key], entry.value.clone());
         }
     }
     for part in ["resourceVersion", "finalizers", "ownerReferences"] {
-        live["metadata"]
-            .get(part)
-            .into_iter()
-            .for_each(|it| whole.set(&["metadata", part], it.clone()));
+        live["metadata"].get(part).into_iter().for_each(|it| whole.set(&["metadata", part], it.clone()));
     }
     Some(whole)
 }

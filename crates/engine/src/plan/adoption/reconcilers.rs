@@ -24,17 +24,13 @@ pub(super) async fn refusals(site: &Site, taken: &[Taken<'_>]) -> Result<Vec<Fin
     for ((side, owner), mut objects) in by_owner {
         match (owner, flux_source(site, side, owner).await?) {
             (_, Source::Gone) => continue,
-            (Owner::Kustomization(_), Source::Found(source)) => {
-                objects.retain(|it| holds(&source, it.live))
-            }
+            (Owner::Kustomization(_), Source::Found(source)) => objects.retain(|it| holds(&source, it.live)),
             _ => {}
         }
         let ids: Vec<&ObjectId> = objects.iter().map(|taken| &taken.key.1).collect();
         if let Some(first) = ids.first() {
             let message = format!("{owner} still reconciles {}", listed(&ids));
-            refusals.push(
-                Refusal::StillReconciled.finding(message, way_out(owner)).about((*first).clone()),
-            );
+            refusals.push(Refusal::StillReconciled.finding(message, way_out(owner)).about((*first).clone()));
         }
     }
     Ok(refusals)
@@ -68,16 +64,10 @@ async fn flux_source(site: &Site, side: Side, owner: &Owner) -> Result<Source, E
 /// Whether a Kustomization would still apply or prune the object.
 fn holds(kustomization: &Object, object: &Object) -> bool {
     let namespace = object.namespace().unwrap_or_default();
-    let id = format!(
-        "{namespace}_{}_{}_{}",
-        object.name().replace(':', "__"),
-        object.group(),
-        object.kind()
-    );
+    let id = format!("{namespace}_{}_{}_{}", object.name().replace(':', "__"), object.group(), object.kind());
     let inventory = kustomization["status"].get("inventory");
     object.annotation("kustomize.toolkit.fluxcd.io/reconcile") != Some("disabled")
-        && inventory
-            .is_none_or(|it| it["entries"].items().iter().any(|entry| entry["id"].text() == id))
+        && inventory.is_none_or(|it| it["entries"].items().iter().any(|entry| entry["id"].text() == id))
 }
 
 fn way_out(owner: &Owner) -> String {
@@ -98,11 +88,9 @@ fn way_out(owner: &Owner) -> String {
             "run `aws eks delete-addon --cluster-name CLUSTER --addon-name ADDON --preserve`, which keeps \
              the objects. {ALLOW}"
         ),
-        Owner::Aks => {
-            "AKS cannot hand a driver over: keep using its own, or turn it off while no volume is \
+        Owner::Aks => "AKS cannot hand a driver over: keep using its own, or turn it off while no volume is \
                        being attached (`az aks update --disable-disk-driver`) and apply again"
-                .into()
-        }
+            .into(),
         Owner::OpenShift => format!(
             "set `managementState: Unmanaged` on the driver's ClusterCSIDriver, or list the objects as \
              unmanaged in ClusterVersion's `spec.overrides`. {ALLOW}"
@@ -111,8 +99,6 @@ fn way_out(owner: &Owner) -> String {
             "create /var/lib/rancher/k3s/server/manifests/{name}.yaml.skip on each server; `--disable` \
              would delete the objects. {ALLOW}"
         ),
-        other => format!(
-            "delete {other} with `kubectl delete --cascade=orphan`, which keeps the objects"
-        ),
+        other => format!("delete {other} with `kubectl delete --cascade=orphan`, which keeps the objects"),
     }
 }

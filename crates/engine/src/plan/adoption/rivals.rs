@@ -52,10 +52,7 @@ pub(crate) async fn find(intake: &Intake, steps: &[Step]) -> Result<Vec<Rival>, 
 
 /// Every DaemonSet, and the controllers where ours go or a node plugin is. To list the Deployments of a
 /// whole cluster would cost far more than the stack does.
-async fn workloads(
-    intake: &Intake,
-    ours: BTreeSet<&str>,
-) -> Result<Vec<Object>, dunnage_cluster::Error> {
+async fn workloads(intake: &Intake, ours: BTreeSet<&str>) -> Result<Vec<Object>, dunnage_cluster::Error> {
     let (mut found, controllers) = futures::try_join!(
         others(intake, Resource::DAEMON_SET, None),
         controllers_in(intake, ours.iter().copied().collect()),
@@ -67,10 +64,7 @@ async fn workloads(
     Ok(found)
 }
 
-async fn controllers_in(
-    intake: &Intake,
-    namespaces: Vec<&str>,
-) -> Result<Vec<Object>, dunnage_cluster::Error> {
+async fn controllers_in(intake: &Intake, namespaces: Vec<&str>) -> Result<Vec<Object>, dunnage_cluster::Error> {
     let mut lists = Vec::new();
     for namespace in namespaces {
         lists.push(others(intake, Resource::DEPLOYMENT, Some(namespace)));
@@ -90,23 +84,17 @@ async fn others(
 
 /// Whether the two would fight over a socket or a port of the same node.
 pub(crate) fn clash(old: &Object, new: &Object) -> bool {
-    can_share_a_node(old, new)
-        && (shares_socket(old, new) || !host_ports(old).is_disjoint(&host_ports(new)))
+    can_share_a_node(old, new) && (shares_socket(old, new) || !host_ports(old).is_disjoint(&host_ports(new)))
 }
 
 fn shares_socket(one: &Object, other: &Object) -> bool {
-    let is_socket_folder =
-        |path: &str| path.rsplit_once('/').is_some_and(|(above, _)| above.ends_with("/plugins"));
+    let is_socket_folder = |path: &str| path.rsplit_once('/').is_some_and(|(above, _)| above.ends_with("/plugins"));
     let mut folders = drivers::host_paths(one).filter(|(_, path)| is_socket_folder(path));
     folders.any(|(_, folder)| drivers::host_paths(other).any(|(_, path)| path == folder))
 }
 
 fn host_ports(workload: &Object) -> BTreeSet<i64> {
-    let key = if pod_spec(workload)["hostNetwork"].as_bool() == Some(true) {
-        "containerPort"
-    } else {
-        "hostPort"
-    };
+    let key = if pod_spec(workload)["hostNetwork"].as_bool() == Some(true) { "containerPort" } else { "hostPort" };
     let ports = workload.containers().flat_map(|container| container["ports"].items());
     ports.filter_map(|port| port[key].as_i64()).collect()
 }
@@ -116,10 +104,7 @@ fn can_share_a_node(one: &Object, other: &Object) -> bool {
     let (one, other) = (&pod_spec(one)["nodeSelector"], &pod_spec(other)["nodeSelector"]);
     let is_windows = |selector: &Node| selector["kubernetes.io/os"].text() == "windows";
     is_windows(one) == is_windows(other)
-        && one
-            .entries()
-            .iter()
-            .all(|entry| other.get(&entry.key).is_none_or(|it| *it == entry.value))
+        && one.entries().iter().all(|entry| other.get(&entry.key).is_none_or(|it| *it == entry.value))
 }
 
 fn pod_spec(workload: &Object) -> &Node {

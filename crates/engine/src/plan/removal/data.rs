@@ -13,11 +13,8 @@ use crate::plan::{Intent, Refusal, Step};
 use crate::site::{Key, Site, uid};
 
 pub(super) const KEEP: &str = "dunnage.dev/keep";
-const KEEP_MARKS: [(&str, &str); 3] = [
-    (KEEP, "true"),
-    ("helm.sh/resource-policy", "keep"),
-    ("kustomize.toolkit.fluxcd.io/prune", "disabled"),
-];
+const KEEP_MARKS: [(&str, &str); 3] =
+    [(KEEP, "true"), ("helm.sh/resource-policy", "keep"), ("kustomize.toolkit.fluxcd.io/prune", "disabled")];
 const GROUP_SNAPSHOTS: &str = "groupsnapshot.storage.k8s.io";
 
 /// By group and kind.
@@ -44,9 +41,7 @@ pub(crate) fn reason_to_keep(object: &Object) -> Option<String> {
 /// Turns the deletion of each such object into a release.
 pub(super) async fn spare(site: &Site, doomed: &mut [Doomed]) -> Result<(), Error> {
     for doomed in doomed.iter_mut() {
-        reason_to_keep(&doomed.live)
-            .into_iter()
-            .for_each(|reason| doomed.fate = Fate::Release(reason));
+        reason_to_keep(&doomed.live).into_iter().for_each(|reason| doomed.fate = Fate::Release(reason));
     }
     let deleted = doomed.iter().filter(|it| it.is_deleted()).map(|it| &it.key).collect();
     let owners = owners_of_data(site, deleted).await?;
@@ -59,8 +54,7 @@ pub(super) async fn spare(site: &Site, doomed: &mut [Doomed]) -> Result<(), Erro
 }
 
 pub(crate) async fn replaced_owners(site: &Site, steps: &[Step]) -> Result<Vec<Finding>, Error> {
-    let replaced: Vec<&Step> =
-        steps.iter().filter(|it| matches!(it.intent, Intent::Replace(_))).collect();
+    let replaced: Vec<&Step> = steps.iter().filter(|it| matches!(it.intent, Intent::Replace(_))).collect();
     let owners = owners_of_data(site, replaced.iter().map(|step| &step.key).collect()).await?;
     let refusal = |step: &&Step| {
         let data = owners.get(uid(step.live.as_ref()?))?;
@@ -73,34 +67,23 @@ pub(crate) async fn replaced_owners(site: &Site, steps: &[Step]) -> Result<Vec<F
 /// A StatefulSet can be set to delete the claims of the pods that it no longer runs.
 pub(super) fn shrinks_onto_data(step: &Step) -> Option<Finding> {
     let spec = &step.object["spec"];
-    let (now, then) =
-        (step.live.as_ref()?["spec"]["replicas"].as_i64()?, spec["replicas"].as_i64()?);
+    let (now, then) = (step.live.as_ref()?["spec"]["replicas"].as_i64()?, spec["replicas"].as_i64()?);
     let deletes = spec["persistentVolumeClaimRetentionPolicy"]["whenScaled"].text() == "Delete";
-    (deletes && then < now && step.writes() && !spec["volumeClaimTemplates"].items().is_empty())
-        .then(|| {
-            let message =
-                format!("going from {now} pods to {then} would delete the claims of the others");
-            step.refuse(
-                Refusal::DriverInUse,
-                message,
-                "set `whenScaled: Retain`, or scale it down yourself first",
-            )
-        })
+    (deletes && then < now && step.writes() && !spec["volumeClaimTemplates"].items().is_empty()).then(|| {
+        let message = format!("going from {now} pods to {then} would delete the claims of the others");
+        step.refuse(Refusal::DriverInUse, message, "set `whenScaled: Retain`, or scale it down yourself first")
+    })
 }
 
 /// The UID of every direct or indirect owner of data that `deleted` could include, with some of that data.
-async fn owners_of_data(
-    site: &Site,
-    deleted: Vec<&Key>,
-) -> Result<HashMap<String, ObjectId>, Error> {
+async fn owners_of_data(site: &Site, deleted: Vec<&Key>) -> Result<HashMap<String, ObjectId>, Error> {
     let mut owners = HashMap::new();
     let mut owned = owned_data(site, &deleted).await?;
     while !owned.is_empty() {
         let mut next: HashMap<Key, ObjectId> = HashMap::new();
         for (side, object, data) in &owned {
             for reference in object["metadata"]["ownerReferences"].items() {
-                let served =
-                    site.on(*side).discovery.find(group_of(reference), reference["kind"].text());
+                let served = site.on(*side).discovery.find(group_of(reference), reference["kind"].text());
                 if owners.insert(reference["uid"].text().to_owned(), data.clone()).is_none() {
                     let id = served.map(|it| it.id(object.namespace(), reference["name"].text()));
                     next.extend(id.map(|id| ((*side, id), data.clone())));
@@ -108,8 +91,7 @@ async fn owners_of_data(
             }
         }
         let found = site.find(next.keys().collect()).await?.into_iter();
-        owned =
-            found.filter_map(|(key, object)| Some((key.0, object, next.remove(&key)?))).collect();
+        owned = found.filter_map(|(key, object)| Some((key.0, object, next.remove(&key)?))).collect();
     }
     Ok(owners)
 }
@@ -122,8 +104,7 @@ async fn owned_data(site: &Site, deleted: &[&Key]) -> Result<Vec<(Side, Object, 
     scopes.retain(|(side, namespace)| namespace.is_none() || !everywhere.contains(&(*side, None)));
     let mut lists = Vec::new();
     for (side, namespace) in scopes {
-        let served =
-            HOLDERS.iter().filter_map(|(group, kind)| site.on(side).discovery.find(group, kind));
+        let served = HOLDERS.iter().filter_map(|(group, kind)| site.on(side).discovery.find(group, kind));
         for resource in served.filter(|resource| resource.namespaced || namespace.is_none()) {
             lists.push(with_owners(site, side, resource, namespace));
         }

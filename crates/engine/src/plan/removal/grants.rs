@@ -21,15 +21,12 @@ pub(crate) fn of<'a>(members: &[Member<'a>], workload: &Member<'_>) -> Vec<Grant
         binding.object["subjects"].items().iter().any(|subject| {
             subject["kind"].text() == account.kind
                 && subject["name"].text() == account.name
-                && subject["namespace"].as_str().or(binding.object.namespace())
-                    == account.namespace.as_deref()
+                && subject["namespace"].as_str().or(binding.object.namespace()) == account.namespace.as_deref()
         })
     };
-    let bindings =
-        members.iter().filter(|it| it.key.0 == side && it.key.1.group == RBAC).filter(is_bound);
+    let bindings = members.iter().filter(|it| it.key.0 == side && it.key.1.group == RBAC).filter(is_bound);
     let grant = |binding: &Member<'a>| {
-        let (kind, name) =
-            (binding.object["roleRef"]["kind"].text(), binding.object["roleRef"]["name"].text());
+        let (kind, name) = (binding.object["roleRef"]["kind"].text(), binding.object["roleRef"]["name"].text());
         let namespace = binding.object.namespace().filter(|_| kind == "Role");
         let role = (side, ObjectId::new(RBAC, kind, namespace, name));
         let rules = members.iter().find(|it| *it.key == role).map(|it| it.object["rules"].items());
@@ -42,32 +39,22 @@ impl Grant<'_> {
     /// Whether `others` give all that this does.
     pub fn is_covered_by(&self, others: &[&Grant<'_>]) -> bool {
         let namespace = &self.binding.1.namespace;
-        let reaches = |other: &&&Grant<'_>| {
-            other.binding.1.namespace.is_none() || other.binding.1.namespace == *namespace
-        };
+        let reaches =
+            |other: &&&Grant<'_>| other.binding.1.namespace.is_none() || other.binding.1.namespace == *namespace;
         let Some(rules) = self.rules else {
             return others.iter().filter(reaches).any(|other| other.role == self.role);
         };
-        let given: Vec<&Node> =
-            others.iter().filter(reaches).filter_map(|it| it.rules).flatten().collect();
+        let given: Vec<&Node> = others.iter().filter(reaches).filter_map(|it| it.rules).flatten().collect();
         rules.iter().all(|rule| {
             let list = |key: &str| rule[key].strings().collect::<Vec<_>>();
-            iproduct!(list("apiGroups"), list("resources"), list("verbs")).all(
-                |(group, resource, verb)| {
-                    given.iter().any(|other| {
-                        let has = |key: &str, word: &str| {
-                            other[key].strings().any(|it| it == word || it == "*")
-                        };
-                        let names = &other["resourceNames"];
-                        let is_as_wide =
-                            names.items().is_empty() || *names == rule["resourceNames"];
-                        has("apiGroups", group)
-                            && has("resources", resource)
-                            && has("verbs", verb)
-                            && is_as_wide
-                    })
-                },
-            )
+            iproduct!(list("apiGroups"), list("resources"), list("verbs")).all(|(group, resource, verb)| {
+                given.iter().any(|other| {
+                    let has = |key: &str, word: &str| other[key].strings().any(|it| it == word || it == "*");
+                    let names = &other["resourceNames"];
+                    let is_as_wide = names.items().is_empty() || *names == rule["resourceNames"];
+                    has("apiGroups", group) && has("resources", resource) && has("verbs", verb) && is_as_wide
+                })
+            })
         })
     }
 }

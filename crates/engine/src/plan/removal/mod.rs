@@ -80,16 +80,14 @@ impl Doomed {
 pub(super) fn candidates(intake: &Intake, steps: &[Step]) -> Vec<Candidate> {
     let mut candidates: BTreeMap<Key, Candidate> = BTreeMap::new();
     for entry in &intake.record.inventory {
-        let candidate =
-            Candidate { key: entry.key(), entry: Some(entry.clone()), is_requested: false };
+        let candidate = Candidate { key: entry.key(), entry: Some(entry.clone()), is_requested: false };
         candidates.insert(entry.key(), candidate);
     }
     for removal in intake.content.addons.iter().flat_map(|addon| &addon.removals) {
         let Some(resource) = intake.site.resource(&(Side::Guest, removal.id.clone())) else {
             continue;
         };
-        let namespace =
-            removal.id.namespace.as_deref().unwrap_or(intake.site.guest.cluster.namespace());
+        let namespace = removal.id.namespace.as_deref().unwrap_or(intake.site.guest.cluster.namespace());
         let key = (Side::Guest, resource.id(Some(namespace), &removal.id.name));
         let unrecorded = Candidate { key: key.clone(), entry: None, is_requested: true };
         candidates.entry(key).or_insert(unrecorded).is_requested = true;
@@ -99,14 +97,8 @@ pub(super) fn candidates(intake: &Intake, steps: &[Step]) -> Vec<Candidate> {
 }
 
 /// Dooms each candidate that exists and is ours to remove. The others are forgotten.
-pub(super) fn sentence(
-    plan: &mut Plan,
-    intake: &Intake,
-    candidates: Vec<Candidate>,
-    mut live: HashMap<Key, Object>,
-) {
-    let wanted: HashSet<&str> =
-        plan.steps.iter().filter_map(|it| it.live.as_ref().map(uid)).collect();
+pub(super) fn sentence(plan: &mut Plan, intake: &Intake, candidates: Vec<Candidate>, mut live: HashMap<Key, Object>) {
+    let wanted: HashSet<&str> = plan.steps.iter().filter_map(|it| it.live.as_ref().map(uid)).collect();
     for Candidate { key, entry, is_requested } in candidates {
         if intake.origin == Origin::Record && Resource::SECRET.holds(&key.1) {
             plan.untouched.extend(entry);
@@ -123,22 +115,11 @@ pub(super) fn sentence(
             continue;
         } else if entry.is_none() && (!is_requested || (stack.is_some() && !is_ours)) {
             let is_released = stack.is_none() && super::managers::ours(&live).is_some();
-            plan.notes.extend(
-                (!is_released)
-                    .then(|| format!("{} is not the stack's own, and is left alone", key.1)),
-            );
+            plan.notes.extend((!is_released).then(|| format!("{} is not the stack's own, and is left alone", key.1)));
             continue;
         }
-        let entry = entry.map(|it| Entry {
-            dropped: it.dropped.or(Some(intake.revision())),
-            seal: None,
-            ..it
-        });
-        plan.doomed.push(Doomed {
-            entry,
-            is_requested,
-            ..Doomed::new(key, resource, live, Fate::Delete)
-        });
+        let entry = entry.map(|it| Entry { dropped: it.dropped.or(Some(intake.revision())), seal: None, ..it });
+        plan.doomed.push(Doomed { entry, is_requested, ..Doomed::new(key, resource, live, Fate::Delete) });
     }
 }
 
@@ -170,16 +151,11 @@ pub(super) async fn judge(
 }
 
 /// Judges again just before deleting: volumes may have come since the plan was made.
-pub(crate) async fn judge_again(
-    site: &Site,
-    doomed: &mut Vec<Doomed>,
-) -> Result<Vec<Finding>, Error> {
+pub(crate) async fn judge_again(site: &Site, doomed: &mut Vec<Doomed>) -> Result<Vec<Finding>, Error> {
     let mut live = site.read(doomed.iter().map(|it| (&it.key, &it.resource)).collect()).await?;
     doomed.retain_mut(|doomed| {
-        let is_same = |now: &Object| {
-            uid(now) == uid(&doomed.live)
-                && now.label(STACK_LABEL) == doomed.live.label(STACK_LABEL)
-        };
+        let is_same =
+            |now: &Object| uid(now) == uid(&doomed.live) && now.label(STACK_LABEL) == doomed.live.label(STACK_LABEL);
         live.remove(&doomed.key).filter(is_same).map(|now| doomed.live = now).is_some()
     });
     data::spare(site, doomed).await?;
@@ -191,8 +167,7 @@ pub(crate) async fn judge_again(
 
 fn could_be_in_use(doomed: &Doomed) -> bool {
     let id = &doomed.key.1;
-    let is_named_by_volumes =
-        is_class(id) || Resource::SECRET.holds(id) || Resource::SERVICE.holds(id);
+    let is_named_by_volumes = is_class(id) || Resource::SECRET.holds(id) || Resource::SERVICE.holds(id);
     doomed.is_deleted() && (is_named_by_volumes || !doomed.needed_by.is_empty())
 }
 
@@ -202,9 +177,7 @@ fn weigh(doomed: &mut [Doomed], usage: &Usage) -> Vec<Finding> {
     for doomed in doomed.iter_mut().filter(|doomed| could_be_in_use(doomed)) {
         let id = &doomed.key.1;
         let dependents = match id.kind.as_str() {
-            "StorageClass" => {
-                usage.of_volumes(|it| it["spec"]["storageClassName"].text() == id.name)
-            }
+            "StorageClass" => usage.of_volumes(|it| it["spec"]["storageClassName"].text() == id.name),
             "Secret" => usage.of_secret(id),
             "Service" => usage.of_service(&doomed.live),
             _ => Dependents::default(),

@@ -29,18 +29,12 @@ pub(super) async fn assign(plan: &mut Plan, intake: &Intake) -> Result<(), Error
         // A workload can go if one that came in as it went out does its job.
         let dropped = doomed.entry.as_ref().and_then(|it| it.dropped).unwrap_or(intake.revision());
         for step in plan.steps.iter().filter(|_| ran.contains_key(&doomed.key)) {
-            let Some(served) = runs.get(&step.key).filter(|it| !it.is_disjoint(&ran[&doomed.key]))
-            else {
+            let Some(served) = runs.get(&step.key).filter(|it| !it.is_disjoint(&ran[&doomed.key])) else {
                 continue;
             };
-            if step.since(intake) >= dropped
-                && is_node_plugin(&step.object) == is_node_plugin(&doomed.live)
-            {
+            if step.since(intake) >= dropped && is_node_plugin(&step.object) == is_node_plugin(&doomed.live) {
                 names = &names - served;
-                successors.extend(
-                    clash(&doomed.live, &step.object)
-                        .then(|| (doomed.key.clone(), step.id().clone())),
-                );
+                successors.extend(clash(&doomed.live, &step.object).then(|| (doomed.key.clone(), step.id().clone())));
             }
         }
         needs.entry(doomed.key.clone()).or_default().extend(names);
@@ -58,19 +52,15 @@ fn is_node_plugin(workload: &Object) -> bool {
 
 /// The accounts, RBAC, configuration and Services of the drivers that go on running.
 fn equipment_needs(plan: &Plan, neighbours: &[(Key, Object)]) -> HashMap<Key, Names> {
-    let (deleted, released): (Vec<&Doomed>, Vec<&Doomed>) =
-        plan.doomed.iter().partition(|it| it.is_deleted());
+    let (deleted, released): (Vec<&Doomed>, Vec<&Doomed>) = plan.doomed.iter().partition(|it| it.is_deleted());
     let mut staying = plan.after();
     staying.extend(released.iter().map(|doomed| doomed.member()));
     staying.extend(neighbours.iter().map(|(key, object)| Member { key, addon: "", object }));
-    let all: Vec<Member<'_>> =
-        staying.iter().copied().chain(deleted.iter().map(|it| it.member())).collect();
+    let all: Vec<Member<'_>> = staying.iter().copied().chain(deleted.iter().map(|it| it.member())).collect();
     let going: HashSet<&Key> = deleted.iter().map(|doomed| &doomed.key).collect();
     // The catalog gives a driver just the permissions that its version needs, and `check` has agreed.
-    let generated: HashSet<&Key> =
-        plan.steps.iter().filter(|it| it.is_generated).map(|it| &it.key).collect();
-    let requested: HashSet<&Key> =
-        deleted.iter().filter(|it| it.is_requested).map(|it| &it.key).collect();
+    let generated: HashSet<&Key> = plan.steps.iter().filter(|it| it.is_generated).map(|it| &it.key).collect();
+    let requested: HashSet<&Key> = deleted.iter().filter(|it| it.is_requested).map(|it| &it.key).collect();
 
     let (runs, mut needs) = (drivers::workloads(&all), HashMap::<Key, Names>::new());
     for workload in &staying {
@@ -105,8 +95,5 @@ async fn neighbours(plan: &Plan, intake: &Intake) -> Result<Vec<(Key, Object)>, 
     let known: HashSet<&Key> =
         plan.steps.iter().map(|it| &it.key).chain(plan.doomed.iter().map(|it| &it.key)).collect();
     let found = try_join_all(lists).await?.into_iter().flatten();
-    Ok(found
-        .map(|object| ((Side::Guest, object.id()), object))
-        .filter(|(key, _)| !known.contains(key))
-        .collect())
+    Ok(found.map(|object| ((Side::Guest, object.id()), object)).filter(|(key, _)| !known.contains(key)).collect())
 }

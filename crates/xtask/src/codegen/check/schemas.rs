@@ -82,20 +82,15 @@ pub fn generate(context: &Context) -> Result<Vec<Generated>> {
         field: Regex::new(r#""([\w$-]+)" => Field::Key_"#)?,
     };
     let definitions = &writer.newest.definitions;
-    let is_kind =
-        |schema: &Schema| schema.kinds.len() == 1 && !schema.properties.contains_key("items");
-    let mut wanted: Vec<&str> =
-        definitions.iter().filter(|it| is_kind(it.1)).map(|it| it.0.as_str()).collect();
+    let is_kind = |schema: &Schema| schema.kinds.len() == 1 && !schema.properties.contains_key("items");
+    let mut wanted: Vec<&str> = definitions.iter().filter(|it| is_kind(it.1)).map(|it| it.0.as_str()).collect();
     let (mut seen, mut lines) = (BTreeSet::new(), BTreeSet::new());
     while let Some(id) = wanted.pop() {
         if seen.insert(id) {
             lines.insert(writer.line(id, &mut wanted));
         }
     }
-    ensure!(
-        lines.iter().map(|line| line.split(' ').next()).all_unique(),
-        "two definitions share a name"
-    );
+    ensure!(lines.iter().map(|line| line.split(' ').next()).all_unique(), "two definitions share a name");
     let content = HEADER.to_owned() + &lines.into_iter().collect::<String>();
     Ok(vec![Generated { path: "crates/check/data/schemas.txt".into(), content: content.into() }])
 }
@@ -107,8 +102,7 @@ pub fn openapi(context: &Context, version: &str) -> Result<Vec<u8>> {
     let folder = tools::cached(&name, |folder| {
         let shape = Shape::nodes(0);
         shape.check()?;
-        let sandbox =
-            Sandbox { kubernetes: version.into(), ..Sandbox::new(shape, &context.binary) };
+        let sandbox = Sandbox { kubernetes: version.into(), ..Sandbox::new(shape, &context.binary) };
         let script = r#"kubectl get --raw /openapi/v2 > "$0""#;
         let command = ["sh".into(), "-c".into(), script.into(), folder.join("openapi.json").into()];
         ensure!(sandbox.run(&command)?.success(), "the API server gave no OpenAPI");
@@ -143,10 +137,7 @@ impl Writer {
             fields.insert(name, format!("{name}=any@1.{minor}"));
         }
         for (name, field) in old.iter().flat_map(|old| &old.properties) {
-            fields.insert(
-                name,
-                format!("{name}={}", if field.r#type == "string" { "string" } else { "any" }),
-            );
+            fields.insert(name, format!("{name}={}", if field.r#type == "string" { "string" } else { "any" }));
         }
         for (name, field) in &schema.properties {
             let path = format!("{}.{name}", id.rsplit('.').next().unwrap_or(id));
@@ -156,14 +147,9 @@ impl Writer {
                 None => self.type_of(field, wanted),
             };
             // Zero and false are values like any other, except for a port.
-            let has_no_zero = !matches!(kind.as_str(), "integer" | "boolean")
-                || name.to_lowercase().ends_with("port");
+            let has_no_zero = !matches!(kind.as_str(), "integer" | "boolean") || name.to_lowercase().ends_with("port");
             let is_required = [schema].into_iter().chain(old).all(|it| it.required.contains(name));
-            let mark = if is_required && has_no_zero && !NOT_REQUIRED.contains(&path.as_str()) {
-                "!"
-            } else {
-                ""
-            };
+            let mark = if is_required && has_no_zero && !NOT_REQUIRED.contains(&path.as_str()) { "!" } else { "" };
             let is_young = old.is_some_and(|old| !old.properties.contains_key(name));
             let since = first_seen.get(name).copied().filter(|minor| minor > CRATE_MINORS.start());
             let since = is_young.then(|| format!("@1.{}", since.unwrap_or(OLDEST_MINOR + 1)));
@@ -217,8 +203,7 @@ impl Writer {
                 let written = file.file_name().to_string_lossy().replace('_', "");
                 written.eq_ignore_ascii_case(&format!("{name}.rs"))
             });
-            let source =
-                file.and_then(|file| fs::read_to_string(file.path()).ok()).unwrap_or_default();
+            let source = file.and_then(|file| fs::read_to_string(file.path()).ok()).unwrap_or_default();
             for found in self.field.captures_iter(&source) {
                 first_seen.entry(found[1].to_owned()).or_insert(minor);
             }

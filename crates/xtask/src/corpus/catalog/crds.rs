@@ -41,20 +41,13 @@ impl Comparison {
         }
         for theirs in items(&theirs["versions"]) {
             let path = format!("{name} {}", text(&theirs["name"]));
-            let ours = items(&ours["versions"])
-                .iter()
-                .find(|ours| ours["name"] == theirs["name"])
-                .unwrap_or(&Value::Null);
+            let ours =
+                items(&ours["versions"]).iter().find(|ours| ours["name"] == theirs["name"]).unwrap_or(&Value::Null);
             self.same(&path, "/served", theirs, ours);
             self.same(&path, "/storage", theirs, ours);
             if theirs["served"] == true {
                 self.same(&path, "/subresources/status", theirs, ours);
-                self.schema(
-                    &path,
-                    &theirs["schema"]["openAPIV3Schema"],
-                    &ours["schema"]["openAPIV3Schema"],
-                    &IMPLIED,
-                );
+                self.schema(&path, &theirs["schema"]["openAPIV3Schema"], &ours["schema"]["openAPIV3Schema"], &IMPLIED);
             }
         }
     }
@@ -64,10 +57,7 @@ impl Comparison {
         SAME.iter().for_each(|key| self.same(path, &format!("/{key}"), theirs, ours));
         // Upstream asks for some fields in CEL instead.
         let rules = theirs["x-kubernetes-validations"].to_string().replace("__", "");
-        for field in items(&ours["required"])
-            .iter()
-            .filter(|field| !items(&theirs["required"]).contains(field))
-        {
+        for field in items(&ours["required"]).iter().filter(|field| !items(&theirs["required"]).contains(field)) {
             if !rules.contains(&format!("has(self.{})", text(field))) {
                 self.faults.push(format!("{path}: only ours requires {field}"));
             }
@@ -76,9 +66,7 @@ impl Comparison {
         for (name, theirs) in properties.filter(|(name, _)| !skipped.contains(&name.as_str())) {
             self.schema(&format!("{path}.{name}"), theirs, &ours["properties"][name], &[]);
         }
-        for key in
-            ["items", "additionalProperties"].into_iter().filter(|key| theirs.get(key).is_some())
-        {
+        for key in ["items", "additionalProperties"].into_iter().filter(|key| theirs.get(key).is_some()) {
             self.schema(&format!("{path}[]"), &theirs[key], &ours[key], &[]);
         }
     }

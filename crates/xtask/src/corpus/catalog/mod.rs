@@ -54,58 +54,37 @@ struct Excuse<'a> {
 
 fn compare(context: &Context) -> Result<()> {
     let reasons: Vec<Reason> = serde_saphyr::from_str(include_str!("reasons.yaml"))?;
-    let patterns =
-        reasons.iter().flat_map(|reason| reason.differences.iter().map(move |text| (reason, text)));
-    let excuse = |(reason, text)| {
-        Regex::new(&format!("^(?:{text})$")).map(|pattern| Excuse {
-            reason,
-            pattern,
-            is_used: false,
-        })
-    };
+    let patterns = reasons.iter().flat_map(|reason| reason.differences.iter().map(move |text| (reason, text)));
+    let excuse =
+        |(reason, text)| Regex::new(&format!("^(?:{text})$")).map(|pattern| Excuse { reason, pattern, is_used: false });
     let mut excuses: Vec<Excuse> = patterns.map(excuse).try_collect()?;
     let mut faults = Vec::new();
     for (driver, keys) in DRIVERS {
-        let theirs =
-            objects(&fs::read_to_string(context.input(&format!("drivers/{driver}.yaml"))?)?)?;
+        let theirs = objects(&fs::read_to_string(context.input(&format!("drivers/{driver}.yaml"))?)?)?;
         let ours = objects(&render_alone(context, driver, keys))?;
         let (fields, crd_faults) = crds::compare(&theirs, &ours);
         let (theirs, ours) = (facts::of(&theirs), facts::of(&ours));
         let differences = differences(&theirs, &ours);
         let shared = theirs.intersection(&ours).count();
-        println!(
-            "{driver}: {shared} facts agree, {} differ; {fields} CRD fields compared",
-            differences.len()
-        );
+        println!("{driver}: {shared} facts agree, {} differ; {fields} CRD fields compared", differences.len());
         let unexplained = explain(driver, differences, &mut excuses);
-        faults.extend(
-            unexplained.into_iter().chain(crd_faults).map(|fault| format!("{driver}: {fault}")),
-        );
+        faults.extend(unexplained.into_iter().chain(crd_faults).map(|fault| format!("{driver}: {fault}")));
     }
     let unused = excuses.iter().filter(|excuse| !excuse.is_used);
     faults.extend(unused.map(|excuse| format!("no difference is like {}", excuse.pattern)));
-    ensure!(
-        faults.is_empty(),
-        "fix these, or give a reason in reasons.yaml:\n{}",
-        faults.join("\n")
-    );
+    ensure!(faults.is_empty(), "fix these, or give a reason in reasons.yaml:\n{}", faults.join("\n"));
     Ok(())
 }
 
 /// The Prometheus operator's own CRD accepts each kind of ServiceMonitor that we write.
 fn monitors(context: &Context) -> Result<()> {
     let cluster = Cluster::first();
-    cluster.apply(&fs::read_to_string(
-        context.input("crds/monitoring.coreos.com_servicemonitors.yaml")?,
-    )?);
+    cluster.apply(&fs::read_to_string(context.input("crds/monitoring.coreos.com_servicemonitors.yaml")?)?);
     cluster.kubectl("wait --for=condition=Established crd --all").ok();
-    for (driver, setting) in
-        [("aws-ebs", ""), ("nfs", ""), ("azure-disk", "metricsCertificate: tls")]
-    {
+    for (driver, setting) in [("aws-ebs", ""), ("nfs", ""), ("azure-disk", "metricsCertificate: tls")] {
         let keys = format!("namespace: default, settings: {{serviceMonitor: true, {setting}}}");
         let rendered = objects(&render_alone(context, driver, &keys))?;
-        let monitors =
-            rendered.iter().filter(|object| object["kind"] == "ServiceMonitor").join("\n");
+        let monitors = rendered.iter().filter(|object| object["kind"] == "ServiceMonitor").join("\n");
         let created = cluster.kubectl("create --validate=strict -f -").stdin(monitors).ok();
         print!("{}", created.stdout);
     }
@@ -128,8 +107,7 @@ fn explain(driver: &str, differences: Vec<String>, excuses: &mut [Excuse]) -> Ve
     for difference in differences {
         let fits = |excuse: &&mut Excuse| {
             let drivers = &excuse.reason.drivers;
-            (drivers.is_empty() || drivers.iter().any(|name| name == driver))
-                && excuse.pattern.is_match(&difference)
+            (drivers.is_empty() || drivers.iter().any(|name| name == driver)) && excuse.pattern.is_match(&difference)
         };
         match excuses.iter_mut().find(fits) {
             Some(excuse) => {
@@ -139,11 +117,7 @@ fn explain(driver: &str, differences: Vec<String>, excuses: &mut [Excuse]) -> Ve
             None => unexplained.push(difference),
         }
     }
-    given
-        .into_iter()
-        .sorted()
-        .dedup_with_count()
-        .for_each(|(count, because)| println!("  {count:>3}  {because}"));
+    given.into_iter().sorted().dedup_with_count().for_each(|(count, because)| println!("  {count:>3}  {because}"));
     unexplained
 }
 

@@ -63,37 +63,22 @@ fn broken_drivers(context: &Context) -> Result<()> {
         let found = findings(context.dunnage("check --each").args(files));
         let alarms = found.iter().filter(|finding| finding.severity != "note");
         let (usual, new): (Vec<_>, Vec<_>) = alarms.partition(|finding| finding.file == original);
-        let usual: HashSet<_> =
-            usual.iter().map(|finding| (&finding.rule, &finding.message)).collect();
-        let new =
-            new.into_iter().filter(|finding| !usual.contains(&(&finding.rule, &finding.message)));
+        let usual: HashSet<_> = usual.iter().map(|finding| (&finding.rule, &finding.message)).collect();
+        let new = new.into_iter().filter(|finding| !usual.contains(&(&finding.rule, &finding.message)));
         let by_file = new.into_group_map_by(|finding| &finding.file);
 
-        let missed =
-            mutants.iter().filter(|mutant| !by_file.contains_key(&mutant.file)).collect_vec();
+        let missed = mutants.iter().filter(|mutant| !by_file.contains_key(&mutant.file)).collect_vec();
         let kinds: BTreeSet<_> = mutants.iter().map(|mutant| mutant.kind).collect();
-        println!(
-            "{name}: {} of {} caught, in {} kinds",
-            mutants.len() - missed.len(),
-            mutants.len(),
-            kinds.len()
-        );
-        missed
-            .iter()
-            .for_each(|mutant| println!("  missed: {} ({})", mutant.kind, mutant.workload));
+        println!("{name}: {} of {} caught, in {} kinds", mutants.len() - missed.len(), mutants.len(), kinds.len());
+        missed.iter().for_each(|mutant| println!("  missed: {} ({})", mutant.kind, mutant.workload));
         ensure!(kinds.len() >= FEWEST_KINDS, "{name} was broken in too few ways");
         tried += mutants.len();
         caught += mutants.len() - missed.len();
-        errors +=
-            by_file.values().filter(|found| found.iter().any(|it| it.severity == "error")).count();
+        errors += by_file.values().filter(|found| found.iter().any(|it| it.severity == "error")).count();
         all_kinds.extend(kinds);
     }
     let share = caught as f64 / tried as f64;
-    println!(
-        "{caught} of {tried} caught ({:.1}%), {errors} as errors, in {} kinds",
-        share * 100.0,
-        all_kinds.len()
-    );
+    println!("{caught} of {tried} caught ({:.1}%), {errors} as errors, in {} kinds", share * 100.0, all_kinds.len());
     ensure!(share > LEAST_SHARE_CAUGHT, "too few were caught");
     Ok(())
 }
@@ -101,9 +86,7 @@ fn broken_drivers(context: &Context) -> Result<()> {
 /// Each kind of break, on each Linux workload that it applies to.
 fn write_mutants(folder: &Folder, objects: &[Value]) -> Result<Vec<Mutant>> {
     let mut texts = BTreeMap::new();
-    for (working, &(kind, apply)) in
-        set::Set::each_workload(objects).iter().cartesian_product(breaks::ALL)
-    {
+    for (working, &(kind, apply)) in set::Set::each_workload(objects).iter().cartesian_product(breaks::ALL) {
         let mut set = working.clone();
         if apply(&mut set).is_some() && set.objects != objects {
             texts.entry(serde_json::to_string(&set.objects)?).or_insert((kind, working.name()));

@@ -87,20 +87,16 @@ impl Set {
     }
 
     pub fn container(&mut self, image: &str) -> Option<&mut Value> {
-        items(&mut self.pod()["containers"])
-            .find(|container| text(&container["image"]).contains(image))
+        items(&mut self.pod()["containers"]).find(|container| text(&container["image"]).contains(image))
     }
 
     pub fn drop_container(&mut self, image: &str) -> Option<()> {
-        drop_items(&mut self.pod()["containers"], |container| {
-            text(&container["image"]).contains(image)
-        })
+        drop_items(&mut self.pod()["containers"], |container| text(&container["image"]).contains(image))
     }
 
     /// The container that is no sidecar.
     pub fn driver(&mut self) -> Option<&mut Value> {
-        items(&mut self.pod()["containers"])
-            .find(|it| !SIDECARS.iter().any(|image| text(&it["image"]).contains(image)))
+        items(&mut self.pod()["containers"]).find(|it| !SIDECARS.iter().any(|image| text(&it["image"]).contains(image)))
     }
 
     /// The driver of a pod that serves the kubelet.
@@ -116,21 +112,15 @@ impl Set {
 
     /// A container that runs one of Kubernetes' own programs.
     pub fn standard(&mut self) -> Option<&mut Value> {
-        if self.sidecar().is_some() {
-            self.sidecar()
-        } else {
-            self.container("snapshot-controller")
-        }
+        if self.sidecar().is_some() { self.sidecar() } else { self.container("snapshot-controller") }
     }
 
     pub fn propagated_mount(&mut self) -> Option<&mut Value> {
-        items(self.node_driver()?.get_mut("volumeMounts")?)
-            .find(|mount| mount["mountPropagation"] == "Bidirectional")
+        items(self.node_driver()?.get_mut("volumeMounts")?).find(|mount| mount["mountPropagation"] == "Bidirectional")
     }
 
     pub fn host_volume(&mut self, part: &str) -> Option<&mut Value> {
-        items(self.pod().get_mut("volumes")?)
-            .find(|volume| text(&volume["hostPath"]["path"]).contains(part))
+        items(self.pod().get_mut("volumes")?).find(|volume| text(&volume["hostPath"]["path"]).contains(part))
     }
 
     pub fn all(&mut self, kind: &str) -> impl Iterator<Item = &mut Value> {
@@ -147,22 +137,18 @@ impl Set {
     }
 
     pub fn account(&mut self) -> Option<&mut Value> {
-        let key = ["serviceAccountName", "serviceAccount"]
-            .into_iter()
-            .find(|key| self.pod().get(key).is_some())?;
+        let key = ["serviceAccountName", "serviceAccount"].into_iter().find(|key| self.pod().get(key).is_some())?;
         self.pod().get_mut(key)
     }
 
     /// The first ClusterRoleBinding of the workload's account, if the workload needs it for its main job.
     pub fn binding(&mut self) -> Option<&mut Value> {
-        let is_plain_node_plugin =
-            self.workload()["kind"] == "DaemonSet" && self.container("secrets-store").is_none();
+        let is_plain_node_plugin = self.workload()["kind"] == "DaemonSet" && self.container("secrets-store").is_none();
         let account = self.account().filter(|_| !is_plain_node_plugin)?.clone();
         let prefers_provisioner = self.container("csi-provisioner").is_some();
         self.all("ClusterRoleBinding").find(|binding| {
             binding["subjects"][0]["name"] == account
-                && (!prefers_provisioner
-                    || text(&binding["roleRef"]["name"]).contains("provisioner"))
+                && (!prefers_provisioner || text(&binding["roleRef"]["name"]).contains("provisioner"))
         })
     }
 
@@ -174,11 +160,8 @@ impl Set {
     /// Takes a verb on a resource out of every role, if the workload runs an image that uses it.
     pub fn revoke(&mut self, images: &[&str], resource: &str, verb: &str) -> Option<()> {
         images.iter().find(|image| self.container(image).is_some())?;
-        let rules =
-            self.objects.iter_mut().filter_map(|object| object.get_mut("rules")).flat_map(items);
-        for rule in rules.filter(|rule| {
-            rule["resources"].as_array().is_some_and(|it| it.contains(&resource.into()))
-        }) {
+        let rules = self.objects.iter_mut().filter_map(|object| object.get_mut("rules")).flat_map(items);
+        for rule in rules.filter(|rule| rule["resources"].as_array().is_some_and(|it| it.contains(&resource.into()))) {
             substitute(&mut rule["verbs"], &format!("\"{verb}\""), "\"deletecollection\"");
         }
         Some(())
