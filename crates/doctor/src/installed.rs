@@ -41,8 +41,20 @@ impl DriverNames {
     fn given_to<'a>(&self, workload: &'a Object) -> Option<&'a str> {
         let sockets = host_paths(workload).filter_map(|path| path.split_once("/plugins/"));
         let folders = sockets.filter_map(|(_, rest)| rest.split('/').next());
-        workload.containers().flat_map(name_settings).chain(folders).find(|it| self.contains(it))
+        workload
+            .containers()
+            .flat_map(name_settings)
+            .chain(folders)
+            .chain(built_in(workload))
+            .find(|it| self.contains(it))
     }
+}
+
+/// A driver in Dunnage's own image has no known image, flag or socket folder, so it is known by its labels.
+fn built_in(workload: &Object) -> Option<&'static str> {
+    let driver = Driver::named(workload.label("app.kubernetes.io/name")?)?;
+    let is_node_plugin = workload.label("app.kubernetes.io/component") == Some("node");
+    driver.provisioner.as_deref().filter(|_| driver.runs_own_image() && is_node_plugin)
 }
 
 /// The values of a container's flags and variables that are about a driver or provisioner.

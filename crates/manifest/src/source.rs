@@ -31,6 +31,11 @@ impl Source {
         Self::decode(name, file, size as usize)
     }
 
+    /// Room that is never written to costs nothing, while a buffer that doubles is held twice over.
+    pub fn stdin() -> Result<Arc<Self>, Problem> {
+        Self::decode("<stdin>".to_owned(), std::io::stdin().lock(), limits::FILE_BYTES)
+    }
+
     /// Reads UTF-8, or UTF-16 with a byte-order mark.
     pub fn from_reader(name: impl Into<String>, reader: impl Read) -> Result<Arc<Self>, Problem> {
         Self::decode(name.into(), reader, 0)

@@ -103,7 +103,7 @@ fn no_command_shows_a_secret() {
         session.run_in_both_formats(words, status);
     }
     session.run("init", 0);
-    session.run(&format!("export kustomize {input} --out exported"), 2);
+    session.run(&format!("export kustomize {input} --out exported"), 1);
 
     for file in ["report.json", "dunnage.yaml"] {
         assert_clean(file, &folder.read(file));

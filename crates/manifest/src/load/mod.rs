@@ -55,7 +55,7 @@ impl Input {
     pub fn open(&self) -> Option<Result<Arc<Source>, Problem>> {
         match self {
             Self::File(path) => Some(Source::open(path)),
-            Self::Stdin => Some(Source::from_reader("<stdin>", std::io::stdin().lock())),
+            Self::Stdin => Some(Source::stdin()),
             Self::Kustomization(_) => None,
         }
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
 use comfy_table::{Table, presets};
-use dunnage_e2e::{Cluster, Folder, Layout, Namespace, Running, Scope, wait_until};
+use dunnage_e2e::{Cluster, Folder, Layout, Namespace, Running, Scope, poll, wait_until};
 use k8s_openapi::api::rbac::v1::ClusterRoleBinding;
 use kube::config::Kubeconfig;
 use serde_json::{Value, json};
@@ -23,6 +23,7 @@ const KIB_PER_CLUSTER: u64 = 768 << 10;
 const CLUSTERS_PER_CORE: u64 = 5;
 /// For the operator to finish the check that follows the start of its watches.
 const SETTLING: Duration = Duration::from_secs(2);
+const INSTALL_LIMIT: Duration = Duration::from_secs(40);
 const STACK: &str = "addons: [{driver: aws-ebs}]\nclusters: {selector: {}}\ndeletionPolicy: Uninstall";
 
 /// The sandbox's size depends on the machine, so this job starts its own and runs again inside.
@@ -122,10 +123,12 @@ impl Fleet {
     fn wait_for_installs(&self, count: usize) {
         let path = format!("/apis/dunnage.dev/v1alpha1/namespaces/{}/stacks/storage", self.namespace.name());
         let wanted = if count == 0 { json!({}) } else { json!({ "AwaitingNodes": count }) };
-        wait_until("the stack to be installed", || {
+        let installed = poll(INSTALL_LIMIT, || {
             let stack = self.namespace.cluster().api().json::<Value>(&path);
-            stack.ok().flatten().is_some_and(|stack| stack["status"]["states"] == wanted)
+            stack.ok().flatten().filter(|stack| stack["status"]["states"] == wanted)
         });
+        let status = || self.namespace.dunnage("status storage").run();
+        assert!(installed.is_some(), "not installed on {count} clusters; see {}", status());
     }
 
     fn time_operator(&self) -> Duration {

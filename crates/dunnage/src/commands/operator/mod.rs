@@ -41,10 +41,13 @@ pub struct Options {
 enum Action {
     Install(install::Options),
     /// Start a Stack's rollout on no further cluster
+    #[command(after_help = "Example:\n  dunnage operator pause storage -n fleet")]
     Pause(Named),
     /// Carry on with a paused rollout
+    #[command(after_help = "Example:\n  dunnage operator resume storage -n fleet")]
     Resume(Named),
     /// Roll a Stack out again as a new revision, as after a halt, and fetch its references again
+    #[command(after_help = "Example:\n  dunnage operator retry storage -n fleet")]
     Retry(Named),
 }
 
