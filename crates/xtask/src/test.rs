@@ -93,7 +93,7 @@ fn run_suite(suite: &str, binary: &Path, harness: &[OsString]) -> Result<bool> {
     let text = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
     let needs: Needs = serde_saphyr::from_str(&text)?;
     let mut build = cargo("test --no-run --workspace --features dunnage-e2e/sandbox --test");
-    let tests = workspace::executable(build.arg(suite))?;
+    let tests = workspace::executable(build.arg(suite), "e2e")?;
     let mut command = vec![tests.into(), format!("--test-threads={}", needs.threads).into()];
     command.extend_from_slice(harness);
 

@@ -50,19 +50,22 @@ impl Binary {
 pub fn build_dunnage(release: bool) -> Result<PathBuf> {
     // With the whole workspace's features, a debug build shares its dependencies with the tests.
     let scope = if release { "--release --package dunnage" } else { "--workspace" };
-    executable(&mut cargo(&format!("build {scope} --bin dunnage")))
+    executable(&mut cargo(&format!("build {scope} --bin dunnage")), "dunnage")
 }
 
-/// Runs a cargo command that builds one executable, and returns its path.
-pub fn executable(cargo: &mut Command) -> Result<PathBuf> {
+/// Runs a cargo command, and returns the path of the executable that it builds for the crate in `folder`.
+pub fn executable(cargo: &mut Command, folder: &str) -> Result<PathBuf> {
     #[derive(Deserialize)]
     struct Message {
+        manifest_path: PathBuf,
         executable: Option<PathBuf>,
     }
     cargo.args(["--quiet", "--message-format=json-render-diagnostics"]);
     let output = cargo.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
     ensure!(output.status.success(), "the build failed");
     let lines = output.stdout.lines().map_while(Result::ok);
-    let built = lines.filter_map(|line| serde_json::from_str::<Message>(&line).ok()?.executable);
+    let messages = lines.filter_map(|line| serde_json::from_str::<Message>(&line).ok());
+    let built =
+        messages.filter(|it| it.manifest_path.ends_with(format!("{folder}/Cargo.toml"))).filter_map(|it| it.executable);
     built.last().context("cargo built no executable")
 }

@@ -136,10 +136,7 @@ fn a_hosted_stack_installs_upgrades_rolls_back_and_uninstalls() {
     assert_eq!(kinds(&guest()), ["ClusterRole", "ClusterRoleBinding", "DaemonSet", "ServiceAccount", "StorageClass"]);
     assert_confined(&hosted);
     hosted.dunnage("diff").ok();
-    let both_sides =
-        ["--management-context", management().name(), "--management-namespace", hosted.control_plane.name()]
-            .map(str::to_owned);
-    dunnage("doctor --context").arg(guest().name()).args(both_sides).ok();
+    dunnage("doctor --context").args([management().name(), "--hosted", hosted.control_plane.name()]).ok();
 
     let autoscale =
         format!("set resources deployment {CONTROLLER} -c split --requests memory=77Mi --field-manager autoscaler");
