@@ -48,6 +48,6 @@ impl Refusal {
                 |target: &dunnage_stack::spec::Target| finding.object.as_ref().is_some_and(|id| target.matches(id));
             allow.rule == finding.rule && allow.object.as_ref().is_none_or(is_about)
         };
-        ALLOWABLE_REFUSALS.iter().any(|rule| *rule == finding.rule) && allowances.iter().any(covers)
+        ALLOWABLE_REFUSALS.contains(&finding.rule) && allowances.iter().any(covers)
     }
 }
