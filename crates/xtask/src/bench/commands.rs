@@ -40,7 +40,8 @@ fn render(context: &Context) -> Result<()> {
         if copies == 1 {
             report.add(&case, "dunnage render, from the catalog", measure(runs, 0, render_stack)?);
         }
-        let export = || ours("export kustomize").arg(format!("--out=objects-{}", fastrand::u32(..)));
+        // Copies of one driver clash, and the peers check nothing either.
+        let export = || ours("export kustomize --no-check").arg(format!("--out=objects-{}", fastrand::u32(..)));
         report.add(&case, "dunnage export", measure(runs, 0, export)?);
         for (name, program, words) in &peers {
             let command = || context.isolated(program).words(words).dir(&folder);
