@@ -19,12 +19,15 @@ pub enum Seen {
 }
 
 impl Cluster {
-    /// Every matching object as it is now, then each change, without end: the caller sets the time limit.
+    /// Every matching object as the server's cache has it, then each change, without end: the caller sets the time limit.
     ///
     /// A broken watch starts again from the present, so a deletion can be missed. An error that another
     /// try would not mend is passed on.
     pub fn watch(&self, resource: &Resource, query: &Query) -> BoxStream<'static, Result<Seen, Error>> {
-        let path = query.path(resource, &[("watch", Some("true")), ("timeoutSeconds", Some("290"))]);
+        // Without a version, the server first waits for its cache to reach etcd's newest revision. On an etcd that
+        // cannot report progress, a kind that has gone quiet never does.
+        let from_cache = ("resourceVersion", Some("0"));
+        let path = query.path(resource, &[("watch", Some("true")), from_cache, ("timeoutSeconds", Some("290"))]);
         let (cluster, explainer) = (self.clone(), self.clone());
         let connect = move |attempt: u64| {
             let (client, request) = (cluster.client(), Request::get(path.clone()));

@@ -81,7 +81,8 @@ impl<'a> Waiter<'a> {
         let key = (side, object.id());
         let Some(step) = waiting.get_mut(&key) else { return Ok(()) };
         let generation = |object: &Object| object["metadata"]["generation"].as_i64();
-        let Some(written) = step.live.as_mut().filter(|it| generation(&object) >= generation(it)) else {
+        let is_as_new = |written: &Object| uid(&object) == uid(written) && generation(&object) >= generation(written);
+        let Some(written) = step.live.as_mut().filter(|it| is_as_new(it)) else {
             return Ok(());
         };
         // The seal must be of what we wrote, not of what someone has made of it since.
