@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use clap::{Args, ValueEnum};
 use dunnage_cluster::{Cluster, Target};
 use dunnage_manifest::variables::{parse_assignment, read_values};
@@ -53,7 +53,10 @@ impl VariableFlags {
     pub fn read(&self) -> anyhow::Result<Variables> {
         let mut variables = Variables { dialect: self.dialect, ..Variables::default() };
         for file in &self.files {
-            variables.values.extend(read_values(&Source::open(file)?)?);
+            let values = read_values(&Source::open(file)?)?;
+            // With no values at all, every `${…}` would silently stay as it is.
+            ensure!(!values.is_empty(), "{} holds no values; check the command that wrote it", file.display());
+            variables.values.extend(values);
         }
         // Parsed here because clap's errors repeat the argument, which may be a secret.
         for assignment in &self.assignments {

@@ -40,8 +40,9 @@ pub struct Stack {
 }
 
 impl Stack {
+    /// Also with a misspelt `kind`, which would otherwise pass for a plain manifest.
     pub fn is_stack(object: &Object) -> bool {
-        object.is("dunnage.dev", "Stack")
+        object.group() == "dunnage.dev" && !matches!(object.kind(), "Driver" | "StackMember")
     }
 
     pub fn new(document: Object) -> Result<Self, Problem> {
@@ -49,6 +50,11 @@ impl Stack {
             let problem = Problem::invalid(format!("this Dunnage cannot read a Stack of {}", document.api_version()))
                 .with_help(format!("write `apiVersion: {API_VERSION}`, or upgrade Dunnage"));
             return Err(problem.at(document.locate(document["apiVersion"].span)));
+        }
+        if document.kind() != "Stack" {
+            let problem =
+                Problem::invalid(format!("unknown kind `{}`", document.kind())).with_help("write `kind: Stack`");
+            return Err(problem.at(document.locate(document["kind"].span)));
         }
         match document.duplicate_keys.first() {
             Some(duplicate) => Err(duplicate.to_problem().at(document.locate(duplicate.second))),

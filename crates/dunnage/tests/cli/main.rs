@@ -42,3 +42,13 @@ fn init_for_a_platform_needs_no_cluster_and_passes_check() {
         dunnage("check").dir(&folder).ok().says("no findings");
     }
 }
+
+#[test]
+fn a_slip_that_would_change_the_meaning_of_input_is_refused() {
+    let stack = dunnage_e2e::stack("storage", "addons: [{driver: nfs}]");
+    let misspelt = stack.replace("kind: Stack", "kind: stack");
+    dunnage("render -").stdin(misspelt).exits(2).says("unknown kind `stack`");
+    let folder = Folder::with_stack("storage", "addons: [{driver: nfs}]");
+    folder.write("values.env", "# nothing\n");
+    dunnage("render --var-file values.env").dir(&folder).exits(2).says("values.env holds no values");
+}
